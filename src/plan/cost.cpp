@@ -1,0 +1,71 @@
+#include "plan/cost.hpp"
+
+#include <algorithm>
+
+#include "plan/tiling.hpp"
+
+namespace outboard {
+namespace {
+
+// The pipeline cannot hide the start of the upload or the end of the download.
+constexpr double unhidden_fraction = 0.2;
+// Sharing a call costs a thread and a second pass over an operand, and its estimate has errors.
+constexpr double least_useful_share = 0.1;
+constexpr double shortest_shared_seconds = 5e-3;
+
+double bytes_in(const Matrix& matrix, Part part) {
+  return static_cast<double>(matrix.bytes()) * (part == Part::all ? 1 : 0.5);
+}
+
+}  // namespace
+
+std::optional<Demand> demand_of(const Call& whole_call, std::int64_t memory) {
+  const Call call = without_unused_operands(whole_call);
+  const double inputs = bytes_in(call.a, call.part_of_a()) + bytes_in(call.b, Part::all);
+  const double output = bytes_in(call.c, call.part_of_c());
+  const double old_output = call.reads_output() ? output : 0;
+  Demand demand{call.flops(), inputs + output, inputs + old_output, output};
+  if (demand.operand_bytes <= static_cast<double>(memory)) return demand;
+
+  const std::optional<Tiling> tiling = streaming_tiling(call, memory);
+  if (!tiling) return std::nullopt;
+  // Each multiply-add needs one element of each factor, which its whole group shares.
+  const auto group_edge = [](std::int64_t tiles, std::int64_t edge, std::int64_t length) {
+    return static_cast<double>(std::min(tiles * edge, length));
+  };
+  const double products = call.flops() / (is_complex(call.precision()) ? 8 : 2);
+  const double streamed = products * static_cast<double>(element_bytes(call.precision())) *
+                          (1 / group_edge(tiling->group_rows, tiling->rows, call.c.rows) +
+                           1 / group_edge(tiling->group_columns, tiling->columns, call.c.columns));
+  demand.upload_bytes = std::max(inputs, streamed) + old_output;
+  return demand;
+}
+
+Estimate estimate(const Demand& demand, Precision precision, double host_flops,
+                  const DeviceRates& device) {
+  // Both directions draw on the host's memory bandwidth, so their times add.
+  const double transfer =
+      demand.upload_bytes / device.upload + demand.download_bytes / device.download;
+  const double arithmetic = demand.flops / device.flops[precision];
+  // A copy both reads and writes, so the host can pass over its operands in half the time.
+  return {std::max(demand.flops / host_flops, demand.operand_bytes / (2 * device.staging)),
+          device.latency_seconds + std::max(transfer, arithmetic) +
+              unhidden_fraction * std::min(transfer, arithmetic),
+          (demand.upload_bytes + demand.download_bytes) / device.staging};
+}
+
+double best_host_share(const Estimate& estimate) {
+  // The host computes only while it is not staging: share * host + (1 - share) * staging must
+  // equal (1 - share) * device.
+  const double waiting = std::max(0.0, estimate.device - estimate.staging);
+  const double share = waiting / (estimate.host + waiting);
+  const bool useful = share >= least_useful_share && estimate.device >= shortest_shared_seconds;
+  return useful ? share : 0;
+}
+
+bool repays_start(double saving, double missed_savings, double start_seconds) {
+  // Earlier calls only suggest that more will come, so they count for half.
+  return saving + missed_savings / 2 >= start_seconds;
+}
+
+}  // namespace outboard

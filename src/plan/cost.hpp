@@ -1,0 +1,38 @@
+// What a call would take on the host, on the device, or on both. All pure functions.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "call/call.hpp"
+#include "plan/rates.hpp"
+
+namespace outboard {
+
+struct Demand {
+  double flops = 0;
+  double operand_bytes = 0;  // what any implementation must read or write
+  double upload_bytes = 0;
+  double download_bytes = 0;
+};
+
+// Nothing if the call cannot be done in `memory` bytes on the device.
+std::optional<Demand> demand_of(const Call& call, std::int64_t memory);
+
+struct Estimate {
+  double host = 0;     // seconds
+  double device = 0;   // seconds, transfers included
+  double staging = 0;  // of those, the seconds for which the host's cores are copying
+};
+
+Estimate estimate(const Demand& demand, Precision precision, double host_flops,
+                  const DeviceRates& device);
+
+// The host's share at which both finish together, or zero when that would gain little.
+double best_host_share(const Estimate& estimate);
+
+// Whether to start the device now, given what it would save on this call and would have saved on
+// the earlier ones.
+bool repays_start(double saving, double missed_savings, double start_seconds);
+
+}  // namespace outboard

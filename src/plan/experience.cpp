@@ -1,0 +1,94 @@
+#include "plan/experience.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace outboard {
+namespace {
+
+constexpr double slowest_host_flops = 1e9;
+// A timing this long, or of a product this large, shows a threaded library at its full rate.
+constexpr double telling_seconds = 4e-3;
+constexpr std::int64_t largest_trial = 1024;
+constexpr double trial_fraction = 1.0 / 32;
+// Retrying the losing side takes at most this part of the time.
+constexpr double retry_fraction = 1.0 / 50;
+
+}  // namespace
+
+void Experience::Smoothed::add(double sample) {
+  value = samples++ == 0 ? sample : std::min(sample, (value + sample) / 2);
+}
+
+Experience::Key Experience::key_of(const Call& call) {
+  const auto octave = [](std::int64_t size) {
+    return static_cast<int>(std::bit_width(static_cast<std::uint64_t>(size)));
+  };
+  return {call.function().index(), octave(call.c.rows), octave(call.c.columns),
+          octave(call.depth())};
+}
+
+double Experience::host_flops(Precision precision) const {
+  return knows_host(precision) ? best_[precision] : slowest_host_flops;
+}
+
+std::int64_t Experience::useful_trial(const Call& call) const {
+  const Precision precision = call.precision();
+  if (longest_[precision] >= telling_seconds) return 0;
+  for (std::int64_t order = smallest_trial; order <= largest_trial; order *= 2) {
+    const auto flops = static_cast<double>((is_complex(precision) ? 8 : 2) * order * order * order);
+    if (flops > largest_[precision]) return flops <= call.flops() * trial_fraction ? order : 0;
+  }
+  return 0;
+}
+
+void Experience::note_host_rate(Precision precision, double flops, double seconds) {
+  best_[precision] = std::max(best_[precision], flops / seconds);
+  if (flops <= largest_[precision]) return;
+  largest_[precision] = flops;
+  // Scaled to the best rate: a call that was slow for its shape says little about the library.
+  longest_[precision] = flops / best_[precision];
+}
+
+Estimate Experience::corrected(const Call& call, const Estimate& model) const {
+  Estimate result = model;
+  const auto found = similar_.find(key_of(call));
+  if (found == similar_.end()) return result;
+  const Similar& seen = found->second;
+  if (seen.host_seconds_per_flop.samples > 0) {
+    result.host = seen.host_seconds_per_flop.value * call.flops();
+  }
+  if (seen.device_error.samples > 0) result.device *= seen.device_error.value;
+  return result;
+}
+
+bool Experience::choose_device(const Call& call, const Estimate& model) {
+  const Estimate expected = corrected(call, model);
+  const bool device = expected.device < expected.host;
+  // The host's modelled time is a rough one, so it is also worth timing when it is close.
+  const bool doubtful = device ? model.host < 2 * expected.device : model.device < expected.host;
+  if (!doubtful) return device;
+  double& spent = similar_[key_of(call)].seconds_since_retry;
+  spent += std::min(expected.device, expected.host);
+  if (spent * retry_fraction < std::max(expected.device, expected.host)) return device;
+  spent = 0;
+  return !device;
+}
+
+void Experience::note_host(const Call& call, double fraction, double seconds) {
+  const double flops = call.flops() * fraction;
+  if (flops <= 0 || seconds <= 0) return;
+  similar_[key_of(call)].host_seconds_per_flop.add(seconds / flops);
+  note_host_rate(call.precision(), flops, seconds);
+}
+
+void Experience::note_device(const Call& call, const Estimate& model, double fraction,
+                             double seconds) {
+  Similar& seen = similar_[key_of(call)];
+  const double error = seconds / (model.device * fraction);
+  // The first call of a kind may have had to load kernels or grow the workspace.
+  if (seen.device_warm || error < 1) seen.device_error.add(error);
+  seen.device_warm = true;
+}
+
+}  // namespace outboard

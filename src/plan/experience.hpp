@@ -1,0 +1,62 @@
+// What the calls so far have shown about one host library, and about the device on the same calls.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <tuple>
+
+#include "call/call.hpp"
+#include "plan/cost.hpp"
+
+namespace outboard {
+
+class Experience {
+ public:
+  static constexpr std::int64_t smallest_trial = 128;
+
+  // The best rate seen, which flatters the host on awkward shapes and so errs towards leaving
+  // calls where they are. A pessimistic guess if none has been seen.
+  double host_flops(Precision precision) const;
+
+  // The order of a trial product that would tell more about the host's rate, at a cost that is
+  // small beside this call. Zero if there is none.
+  std::int64_t useful_trial(const Call& call) const;
+  bool knows_host(Precision precision) const { return best_[precision] > 0; }
+  void note_host_rate(Precision precision, double flops, double seconds);
+
+  // `model` with the errors seen on similar calls taken out.
+  Estimate corrected(const Call& call, const Estimate& model) const;
+
+  // Whether to use the device. Now and then it takes the side that has lost in measurements only,
+  // so that one slow call does not decide for good.
+  bool choose_device(const Call& call, const Estimate& model);
+
+  // `fraction` of the call took `seconds`.
+  void note_host(const Call& call, double fraction, double seconds);
+  void note_device(const Call& call, const Estimate& model, double fraction, double seconds);
+
+ private:
+  // A measured quantity that interference can only raise: it falls at once, and rises by halves.
+  struct Smoothed {
+    double value = 0;
+    int samples = 0;
+    void add(double sample);
+  };
+
+  // Calls of one function whose three sizes are each within a factor of two.
+  struct Similar {
+    Smoothed host_seconds_per_flop;
+    Smoothed device_error;  // measured over modelled
+    bool device_warm = false;
+    double seconds_since_retry = 0;
+  };
+  using Key = std::tuple<std::size_t, int, int, int>;
+  static Key key_of(const Call& call);
+
+  std::map<Key, Similar> similar_;
+  FlopRates best_;
+  FlopRates largest_;  // flops of the largest call timed
+  FlopRates longest_;  // its seconds
+};
+
+}  // namespace outboard

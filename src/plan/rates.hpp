@@ -1,0 +1,31 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "call/routines.hpp"
+
+namespace outboard {
+
+// Floating-point operations per second in each precision; zero where that is not known.
+struct FlopRates {
+  std::array<double, precisions.size()> values{};
+
+  double& operator[](Precision precision) { return values[static_cast<std::size_t>(precision)]; }
+  double operator[](Precision precision) const {
+    return values[static_cast<std::size_t>(precision)];
+  }
+};
+
+struct DeviceRates {
+  double start_seconds = 0;
+  double latency_seconds = 0;  // of the smallest offloaded call
+  // Bytes per second between ordinary host memory and the device, staging included.
+  double upload = 0;
+  double download = 0;
+  // Bytes per second of the staging copies alone, while they occupy the host's cores.
+  double staging = 0;
+  FlopRates flops{};
+};
+
+}  // namespace outboard

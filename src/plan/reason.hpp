@@ -1,0 +1,53 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+namespace outboard {
+
+// Why a call stayed on the host.
+enum class Reason : std::uint8_t {
+  too_small,
+  host_faster,
+  start_not_repaid,
+  device_busy,
+  offload_off,
+  host_share,
+  no_device,
+  device_full,
+  device_failed,
+  forked,
+  empty,
+  invalid,
+  overlap,
+  unknown_width,
+};
+
+struct ReasonText {
+  std::string_view name;
+  std::string_view meaning;
+};
+
+inline constexpr auto reason_texts = std::to_array<ReasonText>({
+    {"too small", "no device could finish the call sooner than the host"},
+    {"host is faster", "moving the data would take longer than the device saves"},
+    {"start-up not repaid", "the program had not yet done enough to repay starting the device"},
+    {"device busy", "the host could finish before the device was through with other threads"},
+    {"offload is off", "--offload is never"},
+    {"host share", "--host-share is 1"},
+    {"no device", "none could be used; see `outboard doctor`"},
+    {"device full", "too little of its memory was free, or allowed by --max-memory"},
+    {"device failed", "the host finished the call"},
+    {"forked child", "a process forked after the device started cannot use it"},
+    {"empty", "a dimension was zero"},
+    {"invalid argument", "passed on, so that the program's own BLAS reports it"},
+    {"operands overlap", "the output shares memory with an input"},
+    {"integer width unknown", "the BLAS has no isamax to tell 32-bit from 64-bit integers by"},
+});
+
+constexpr std::string_view name_of(Reason reason) {
+  return reason_texts[static_cast<std::size_t>(reason)].name;
+}
+
+}  // namespace outboard

@@ -1,0 +1,153 @@
+#include "plan/schedule.hpp"
+
+#include <algorithm>
+#include <list>
+#include <map>
+#include <stdexcept>
+#include <tuple>
+
+#include "plan/steps.hpp"
+#include "plan/tiling.hpp"
+
+namespace outboard {
+namespace {
+
+// Small problems move in smaller pieces, so that they too keep every staging thread busy.
+std::int64_t piece_bytes(const Call& call) {
+  constexpr std::int64_t smallest = 256 << 10;
+  return std::clamp((call.a.bytes() + call.b.bytes() + call.c.bytes()) / 64, smallest, slot_bytes);
+}
+
+// Gives each block a place on the device, and adds the transfers that this implies. When frames
+// run out, the block unused for longest leaves, which lets its successor be uploaded earliest.
+class Builder {
+ public:
+  Builder(const Call& call, const Tiling& tiling)
+      : tiling_(tiling),
+        piece_bytes_(piece_bytes(call)),
+        columns_backward_(runs_backward(call) && call.side == Side::right) {}
+
+  void add(const Term& term) {
+    Step step{.call = term.call, .chain = term.chain, .needs = {}};
+    const auto bind = [&](Matrix& matrix, Part part, bool read, std::size_t operand) -> Block* {
+      Block* block = matrix.empty() ? nullptr : &fetch(matrix, part, read, step.needs);
+      if (block != nullptr) step.offsets[operand] = block->offset;
+      matrix.data = nullptr;
+      matrix.stride = device_stride(matrix);
+      return block;
+    };
+    bind(step.call.a, term.call.part_of_a(), true, 0);
+    bind(step.call.b, Part::all, true, 1);
+    Block& output = *bind(step.call.c, term.call.part_of_c(), term.call.reads_output(), 2);
+    schedule_.steps.push_back(step);
+
+    output.unfinished = !term.last;
+    if (!term.last) return;
+    add_transfers(schedule_.downloads, term.call.c, term.call.part_of_c(), output.offset,
+                  {.steps = std::ssize(schedule_.steps)}, term.tile);
+    output.free_after.downloads = std::ssize(schedule_.downloads);
+  }
+
+  Schedule finish() { return std::move(schedule_); }
+
+ private:
+  struct Block {
+    bool resident = false;
+    bool unfinished = false;  // holds a partial result, so it cannot leave
+    std::int64_t offset = 0;
+    Progress ready_after;
+    Progress free_after;
+    std::list<Block*>::iterator recency;
+  };
+  using Key = std::tuple<const std::byte*, std::int64_t, std::int64_t, std::int64_t, Part>;
+
+  Block& fetch(const Matrix& host, Part part, bool read, Progress& needs) {
+    Block& block = blocks_[Key{host.data, host.rows, host.columns, host.stride, part}];
+    if (block.resident) {
+      by_recency_.splice(by_recency_.end(), by_recency_, block.recency);
+    } else {
+      Progress vacant = place(block, host);
+      // A solved tile that left the device comes back from the host, once it has arrived there.
+      vacant.downloads = std::max(vacant.downloads, block.free_after.downloads);
+      if (read) add_transfers(schedule_.uploads, host, part, block.offset, vacant, {});
+      block.ready_after = read ? Progress{.uploads = std::ssize(schedule_.uploads)} : vacant;
+    }
+    block.free_after.steps = std::ssize(schedule_.steps) + 1;
+    needs = {std::max(needs.uploads, block.ready_after.uploads),
+             std::max(needs.steps, block.ready_after.steps),
+             std::max(needs.downloads, block.ready_after.downloads)};
+    return block;
+  }
+
+  // Returns what must be complete before the place may be written.
+  Progress place(Block& block, const Matrix& host) {
+    Progress vacant;
+    if (tiling_.frames == 0 || std::ssize(by_recency_) < tiling_.frames) {
+      block.offset = schedule_.workspace_bytes;
+      schedule_.workspace_bytes += tiling_.frames == 0 ? device_bytes(host) : tiling_.frame_bytes;
+    } else {
+      const auto oldest = std::find_if(by_recency_.begin(), by_recency_.end(), [&](Block* other) {
+        return !other->unfinished && other->free_after.steps <= std::ssize(schedule_.steps);
+      });
+      if (oldest == by_recency_.end())
+        throw std::logic_error("a group of tiles outgrew its frames");
+      block.offset = (*oldest)->offset;
+      vacant = (*oldest)->free_after;
+      (*oldest)->resident = false;
+      by_recency_.erase(oldest);
+    }
+    block.resident = true;
+    block.recency = by_recency_.insert(by_recency_.end(), &block);
+    return vacant;
+  }
+
+  void add_transfers(std::vector<Transfer>& transfers, const Matrix& host, Part part,
+                     std::int64_t offset, const Progress& needs, const Tile& tile) const {
+    std::int64_t width = std::max<std::int64_t>(1, piece_bytes_ / host.column_bytes());
+    // A strip of a triangle crosses as the rectangle around it, so it is kept narrow.
+    if (part != Part::all) width = std::min(width, std::max<std::int64_t>(32, host.columns / 16));
+    const std::int64_t strips = divide_up(host.columns, width);
+    const std::int64_t stride = device_stride(host);
+    for (std::int64_t strip = 0; strip < strips; ++strip) {
+      const std::int64_t begin = (columns_backward_ ? strips - 1 - strip : strip) * width;
+      const Range columns{begin, std::min(begin + width, host.columns)};
+      const Range rows{host.rows_in(part, columns.begin).begin,
+                       host.rows_in(part, columns.end - 1).end};
+      transfers.push_back(
+          {host.block(rows, columns),
+           part,
+           offset + (rows.begin + columns.begin * stride) * element_bytes(host.precision),
+           stride,
+           needs,
+           {{tile.rows.begin + rows.begin, tile.rows.begin + rows.end},
+            {tile.columns.begin + columns.begin, tile.columns.begin + columns.end}}});
+    }
+  }
+
+  Tiling tiling_;
+  std::int64_t piece_bytes_;
+  bool columns_backward_;
+  std::map<Key, Block> blocks_;
+  std::list<Block*> by_recency_;
+  Schedule schedule_;
+};
+
+Schedule build(const Call& call, const Tiling& tiling, const Tile& host) {
+  Builder builder(call, tiling);
+  for (const Term& term : order_terms(call, tiling, host)) builder.add(term);
+  return builder.finish();
+}
+
+}  // namespace
+
+std::optional<Schedule> make_schedule(const Call& whole_call, const Tile& host,
+                                      std::int64_t memory) {
+  const Call call = without_unused_operands(whole_call);
+  Schedule resident = build(call, resident_tiling(call), host);
+  if (resident.workspace_bytes <= memory) return resident;
+  const std::optional<Tiling> tiling = streaming_tiling(call, memory);
+  if (!tiling) return std::nullopt;
+  return build(call, *tiling, host);
+}
+
+}  // namespace outboard

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace outboard {
+
+// The keys of `emulated`. Zero means no limit, no delay or no fault.
+struct EmulatedOptions {
+  std::int64_t memory = std::int64_t{4} << 30;
+  double gflops = 0;
+  double link = 0;   // GB/s
+  double start = 0;  // seconds
+  std::int64_t fail_at = 0;
+};
+
+struct DeviceChoice {
+  std::string kind;  // names the plug-in
+  int index = 0;
+  EmulatedOptions emulated{};
+
+  std::string id() const { return kind == "emulated" ? kind : kind + ':' + std::to_string(index); }
+};
+
+}  // namespace outboard

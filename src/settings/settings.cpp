@@ -1,0 +1,84 @@
+#include "settings/settings.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <cstdlib>
+#include <stdexcept>
+
+#include "settings/values.hpp"
+
+namespace outboard {
+namespace {
+
+constexpr std::int64_t most_threads = 4096;
+
+bool is_auto(std::string_view text) {
+  return normalised(text) == "auto";
+}
+
+Offload parse_offload(std::string_view text) {
+  if (is_auto(text)) return Offload::automatic;
+  if (normalised(text) == "always") return Offload::always;
+  if (normalised(text) == "never") return Offload::never;
+  throw std::invalid_argument("expected auto, always or never");
+}
+
+constexpr auto rows = std::to_array<SettingRow>({
+    {"--device", "OUTBOARD_DEVICE", "D",
+     "auto (default), cuda:N, opencl:N or emulated[:key=value,...]",
+     [](Settings& settings, std::string_view text) { settings.devices = parse_devices(text); }},
+    {"--offload", "OUTBOARD_OFFLOAD", "auto|always|never",
+     "always skips the cost model and offloads every valid call",
+     [](Settings& settings, std::string_view text) { settings.offload = parse_offload(text); }},
+    {"--host-share", "OUTBOARD_HOST_SHARE", "auto|0..1",
+     "the part of each call that the host computes meanwhile",
+     [](Settings& settings, std::string_view text) {
+       settings.host_share = is_auto(text) ? std::nullopt : std::optional(parse_fraction(text));
+     }},
+    {"--max-memory", "OUTBOARD_MAX_MEMORY", "SIZE", "cap on device memory, such as 512M or 8G",
+     [](Settings& settings, std::string_view text) { settings.max_memory = parse_bytes(text); }},
+    {"--threads", "OUTBOARD_THREADS", "N", "host threads for staging (default: the usable cores)",
+     [](Settings& settings, std::string_view text) {
+       settings.threads = is_auto(text) ? 0 : static_cast<int>(parse_count(text, most_threads));
+     }},
+    {"--report", "OUTBOARD_REPORT", nullptr, "print a table of the calls on standard error at exit",
+     [](Settings& settings, std::string_view text) { settings.report = parse_switch(text); }},
+    {"--report-json", "OUTBOARD_REPORT_JSON", "FILE", "write the same to FILE as JSON",
+     [](Settings& settings, std::string_view text) {
+       if (text.empty()) throw std::invalid_argument("expected a file's name");
+       settings.report_json = text;
+     }},
+});
+
+}  // namespace
+
+std::span<const SettingRow> setting_rows() {
+  return rows;
+}
+
+void apply_setting(const SettingRow& row, std::string_view source, std::string_view text,
+                   Settings& settings) {
+  try {
+    row.parse(settings, text);
+  } catch (const std::invalid_argument& error) {
+    throw std::invalid_argument(fmt::format("{} '{}': {}", source, text, error.what()));
+  }
+}
+
+Settings settings_from_environment(const std::function<void(const std::string&)>& complain) {
+  Settings settings;
+  for (const SettingRow& row : rows) {
+    const char* text = std::getenv(row.variable);
+    try {
+      if (text != nullptr && !normalised(text).empty()) {
+        apply_setting(row, row.variable, text, settings);
+      }
+    } catch (const std::invalid_argument& error) {
+      complain(error.what());
+    }
+  }
+  return settings;
+}
+
+}  // namespace outboard

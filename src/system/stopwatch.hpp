@@ -1,0 +1,25 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+
+namespace outboard {
+
+class Stopwatch {
+ public:
+  std::chrono::nanoseconds elapsed() const { return Clock::now() - start_; }
+  double seconds() const { return std::chrono::duration<double>(elapsed()).count(); }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  Clock::time_point start_ = Clock::now();
+};
+
+template <typename Body>
+double seconds_of(Body&& body) {
+  const Stopwatch watch;
+  body();
+  return watch.seconds();
+}
+
+}  // namespace outboard
