@@ -1,0 +1,28 @@
+// Finds devices through their plug-ins.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "devices/device.hpp"
+
+namespace outboard {
+
+// The folder of Outboard's libraries, found from where the running code lies.
+std::filesystem::path library_directory();
+
+// Loads the plug-in for a kind of device, for good. Throws DeviceError if it cannot.
+Plugin& load_plugin(const std::string& kind);
+
+// The devices that `auto` may choose from, best first. Loads their drivers; throws DeviceError
+// with the cause if there are none.
+std::vector<DeviceChoice> automatic_devices();
+
+// The device that calls go to: the first one named, or the one that `auto` prefers.
+DeviceChoice preferred_device(const std::vector<DeviceChoice>& named);
+
+// Throws DeviceError unless the device exists. Loads its driver, but does not start it.
+void require_device(const DeviceChoice& choice);
+
+}  // namespace outboard

@@ -1,0 +1,163 @@
+// NVIDIA GPUs, through the driver API and cuBLAS.
+#include <fmt/format.h>
+
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <limits>
+
+#include "devices/cuda/context.hpp"
+#include "devices/cuda/queue.hpp"
+#include "devices/device.hpp"
+
+namespace outboard::cuda {
+namespace {
+
+class CudaDevice final : public Device {
+ public:
+  explicit CudaDevice(int index) : context_(index) {
+    blas();
+    stop_before_vendor_exit_handlers();
+  }
+
+  DeviceDescription describe() override {
+    std::array<char, 256> name{};
+    std::size_t memory = 0;
+    api_.check(api_.cuDeviceGetName(name.data(), name.size(), context_.device()), "naming the GPU");
+    api_.check(api_.cuDeviceTotalMem(&memory, context_.device()), "sizing the GPU's memory");
+    return {name.data(), static_cast<std::int64_t>(memory),
+            attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
+            attribute(CU_DEVICE_ATTRIBUTE_CLOCK_RATE) / 1000};
+  }
+
+  std::int64_t free_memory() override {
+    const Context::Scope scope(context_);
+    std::size_t free = 0;
+    std::size_t total = 0;
+    api_.check(api_.cuMemGetInfo(&free, &total), "sizing the GPU's free memory");
+    return static_cast<std::int64_t>(free);
+  }
+
+  void verify() override { context_.verify(); }
+
+  std::byte* allocate(std::int64_t bytes) override {
+    const Context::Scope scope(context_);
+    CUdeviceptr memory = 0;
+    const CUresult result = api_.cuMemAlloc(&memory, bytes);
+    if (result == CUDA_ERROR_OUT_OF_MEMORY) return nullptr;
+    api_.check(result, "allocating GPU memory");
+    return reinterpret_cast<std::byte*>(memory);  // NOLINT(performance-no-int-to-ptr)
+  }
+
+  void release(std::byte* memory) noexcept override {
+    context_.clean_up([&] { api_.cuMemFree(reinterpret_cast<CUdeviceptr>(memory)); });
+  }
+
+  void pin(std::byte* host, std::int64_t bytes) override {
+    const Context::Scope scope(context_);
+    api_.check(api_.cuMemHostRegister(host, bytes, CU_MEMHOSTREGISTER_PORTABLE),
+               "page-locking host memory");
+  }
+
+  void unpin(std::byte* host) noexcept override {
+    context_.clean_up([&] { api_.cuMemHostUnregister(host); });
+  }
+
+  bool is_pinned(const Matrix& host) override {
+    if (host.stride_bytes() > std::numeric_limits<int>::max()) return false;  // the largest pitch
+    const Context::Scope scope(context_);
+    unsigned type = 0;
+    CUdeviceptr start = 0;
+    std::size_t size = 0;
+    std::array names{CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR,
+                     CU_POINTER_ATTRIBUTE_RANGE_SIZE};
+    std::array<void*, names.size()> values{&type, &start, &size};
+    const auto first = reinterpret_cast<CUdeviceptr>(host.data);
+    // One copy cannot span two registrations, even adjacent ones.
+    return api_.cuPointerGetAttributes(names.size(), names.data(), values.data(), first) ==
+               CUDA_SUCCESS &&
+           type == CU_MEMORYTYPE_HOST && start <= first &&
+           first + host.extent_bytes() <= start + size;
+  }
+
+  std::unique_ptr<Queue> make_queue() override { return cuda::make_queue(context_); }
+
+ private:
+  int attribute(CUdevice_attribute name) const {
+    int value = 0;
+    api_.check(api_.cuDeviceGetAttribute(&value, name, context_.device()), "describing the GPU");
+    return value;
+  }
+
+  const Driver& api_ = driver();
+  Context context_;
+};
+
+const char* visible_devices() {
+  return std::getenv("CUDA_VISIBLE_DEVICES");
+}
+
+void require_gpu() {
+  std::error_code ignored;
+  // Native Linux, Windows' subsystem for Linux, and Jetson.
+  if (!std::filesystem::exists("/dev/nvidiactl", ignored) &&
+      !std::filesystem::exists("/proc/driver/nvidia", ignored) &&
+      !std::filesystem::exists("/dev/dxg", ignored) &&
+      !std::filesystem::exists("/dev/nvmap", ignored)) {
+    throw DeviceError(
+        "no NVIDIA GPU was found (/dev/nvidiactl is missing); if there is one, install NVIDIA's "
+        "driver, or start the container with access to it");
+  }
+  if (visible_devices() != nullptr && *visible_devices() == '\0') {
+    throw DeviceError("CUDA_VISIBLE_DEVICES is empty, which hides every GPU");
+  }
+}
+
+std::string identity(int index) {
+  std::string text =
+      fmt::format("cuda:{} of {}", index, visible_devices() == nullptr ? "all" : visible_devices());
+  std::error_code ignored;
+  for (const auto& gpu : std::filesystem::directory_iterator("/proc/driver/nvidia/gpus", ignored)) {
+    std::ifstream information(gpu.path() / "information");
+    for (std::string line; std::getline(information, line);) {
+      if (line.starts_with("Model") || line.starts_with("GPU UUID")) text += line;
+    }
+  }
+  return text;
+}
+
+class CudaPlugin final : public Plugin {
+ public:
+  DeviceForecast forecast(const DeviceChoice& choice) override {
+    require_gpu();
+    // A modest data-centre card, until this one has been measured.
+    return {{.start_seconds = 0.7,
+             .latency_seconds = 1e-4,
+             .upload = 12e9,
+             .download = 12e9,
+             .staging = 20e9,
+             .flops = {{10e12, 5e12, 10e12, 5e12}}},
+            identity(choice.index)};
+  }
+
+  int count() override {
+    require_gpu();
+    int count = 0;
+    driver().check(driver().cuDeviceGetCount(&count), "counting GPUs");
+    return count;
+  }
+
+  std::unique_ptr<Device> start(const DeviceChoice& choice) override {
+    require_gpu();
+    return std::make_unique<CudaDevice>(choice.index);
+  }
+};
+
+}  // namespace
+}  // namespace outboard::cuda
+
+outboard::Plugin* outboard_device_plugin() {
+  // Never destroyed: calls may come from atexit handlers.
+  static auto* const plugin = new outboard::cuda::CudaPlugin;
+  return plugin;
+}

@@ -1,0 +1,49 @@
+// NVIDIA's driver and cuBLAS, loaded on first use so that the plug-in itself needs neither.
+#pragma once
+
+#include <cublas_v2.h>
+#include <cuda.h>
+
+#include <string>
+
+namespace outboard::cuda {
+
+// NVIDIA's headers rename many functions by macro (cuMemAlloc is cuMemAlloc_v2). Members and
+// symbol names both go through that renaming, so they always match the declared types.
+#define OUTBOARD_DRIVER_FUNCTIONS(X)                                                               \
+  X(cuInit)                                                                                        \
+  X(cuGetErrorString) X(cuDeviceGetCount) X(cuDeviceGet) X(cuDeviceGetName)                        \
+      X(cuDeviceGetAttribute) X(cuDeviceTotalMem) X(cuDevicePrimaryCtxRetain)                      \
+          X(cuDevicePrimaryCtxRelease) X(cuCtxPushCurrent) X(cuCtxPopCurrent) X(cuCtxGetId)        \
+              X(cuMemGetInfo) X(cuMemAlloc) X(cuMemFree) X(cuMemHostRegister)                      \
+                  X(cuMemHostUnregister) X(cuPointerGetAttributes) X(cuMemcpyHtoDAsync)            \
+                      X(cuMemcpyDtoHAsync) X(cuMemcpy2DAsync) X(cuStreamCreate) X(cuStreamDestroy) \
+                          X(cuStreamSynchronize) X(cuEventCreate) X(cuEventDestroy)                \
+                              X(cuEventRecord) X(cuEventQuery)
+
+#define OUTBOARD_BLAS_FUNCTIONS(X) \
+  X(cublasCreate) X(cublasDestroy) X(cublasSetStream) X(cublasSetMathMode) X(cublasGetStatusString)
+
+#define OUTBOARD_MEMBER(function) decltype(&::function) function = nullptr;
+
+struct Driver {
+  OUTBOARD_DRIVER_FUNCTIONS(OUTBOARD_MEMBER)
+
+  void check(CUresult result, const char* action) const;
+};
+
+struct Blas {
+  OUTBOARD_BLAS_FUNCTIONS(OUTBOARD_MEMBER)
+  void* library = nullptr;
+
+  void check(cublasStatus_t status, const char* action) const;
+  void* find(const std::string& symbol) const;
+};
+
+#undef OUTBOARD_MEMBER
+
+// Both throw DeviceError, with what to install, if the library is unusable.
+const Driver& driver();
+const Blas& blas();
+
+}  // namespace outboard::cuda

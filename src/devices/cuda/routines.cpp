@@ -1,0 +1,100 @@
+#include "devices/cuda/routines.hpp"
+
+#include <fmt/format.h>
+
+#include <cstdlib>
+#include <string_view>
+
+#include "devices/cuda/context.hpp"
+
+namespace outboard::cuda {
+namespace {
+
+cublasOperation_t operation(Transpose transpose) {
+  constexpr std::array values{CUBLAS_OP_N, CUBLAS_OP_T, CUBLAS_OP_C};
+  return values[static_cast<std::size_t>(transpose)];
+}
+
+// The default mode keeps full precision, unless one of these variables overrides it.
+cublasMath_t exact_math_mode() {
+  for (const char* name : {"NVIDIA_TF32_OVERRIDE", "CUBLAS_EMULATE_SINGLE_PRECISION",
+                           "CUBLAS_EMULATE_DOUBLE_PRECISION"}) {
+    const char* value = std::getenv(name);
+    if (value != nullptr && std::string_view(value) != "0") return CUBLAS_PEDANTIC_MATH;
+  }
+  return CUBLAS_DEFAULT_MATH;
+}
+
+// Scalars and matrices go by address, so one signature serves a routine's four precisions. A real
+// scalar of a complex routine is the first half of the complex one.
+cublasStatus_t invoke(void* function, cublasHandle_t handle, const Call& call, const void* alpha,
+                      const void* beta) {
+  const auto with = [&]<typename... Parameters>(Parameters... arguments) {
+    return reinterpret_cast<cublasStatus_t (*)(cublasHandle_t, Parameters...)>(function)(
+        handle, arguments...);
+  };
+  const auto side = call.side == Side::left ? CUBLAS_SIDE_LEFT : CUBLAS_SIDE_RIGHT;
+  const auto uplo = call.uplo == Part::lower ? CUBLAS_FILL_MODE_LOWER : CUBLAS_FILL_MODE_UPPER;
+  const auto diagonal = call.diagonal == Diagonal::unit ? CUBLAS_DIAG_UNIT : CUBLAS_DIAG_NON_UNIT;
+  const auto transpose = operation(call.transpose_a);
+  const Matrix& a = call.a;
+  const Matrix& b = call.b;
+  const Matrix& c = call.c;
+  switch (call.routine) {
+    case Routine::gemm:
+      return with(transpose, operation(call.transpose_b), c.rows, c.columns, call.depth(), alpha,
+                  a.data, a.stride, b.data, b.stride, beta, c.data, c.stride);
+    case Routine::symm:
+    case Routine::hemm:
+      return with(side, uplo, c.rows, c.columns, alpha, a.data, a.stride, b.data, b.stride, beta,
+                  c.data, c.stride);
+    case Routine::syrk:
+    case Routine::herk:
+      return with(uplo, transpose, c.rows, call.depth(), alpha, a.data, a.stride, beta, c.data,
+                  c.stride);
+    case Routine::syr2k:
+    case Routine::her2k:
+      return with(uplo, transpose, c.rows, call.depth(), alpha, a.data, a.stride, b.data, b.stride,
+                  beta, c.data, c.stride);
+    case Routine::trmm:  // takes an output of its own, which may be the input
+      return with(side, uplo, transpose, diagonal, c.rows, c.columns, alpha, a.data, a.stride,
+                  c.data, c.stride, c.data, c.stride);
+    case Routine::trsm:
+      return with(side, uplo, transpose, diagonal, c.rows, c.columns, alpha, a.data, a.stride,
+                  c.data, c.stride);
+  }
+  return CUBLAS_STATUS_NOT_SUPPORTED;
+}
+
+}  // namespace
+
+Routines::Routines(CUstream stream) {
+  const Blas& api = blas();
+  api.check(api.cublasCreate(&handle_), "starting");
+  api.check(api.cublasSetStream(handle_, stream), "choosing a stream");
+  api.check(api.cublasSetMathMode(handle_, exact_math_mode()), "choosing full precision");
+  stop_before_vendor_exit_handlers();
+}
+
+Routines::~Routines() {
+  blas().cublasDestroy(handle_);
+}
+
+void Routines::launch(const Call& call) {
+  void*& function = functions_[call.function().index()];
+  const bool first_use = function == nullptr;
+  if (first_use) {
+    const char letter = "SDCZ"[static_cast<std::size_t>(call.precision())];
+    function = blas().find(fmt::format("cublas{}{}_v2_64", letter, row_of(call.routine).name));
+  }
+  const cublasStatus_t status = with_element_type(call.precision(), [&]<typename T>(T) {
+    // cuBLAS reads scalars as its own complex types, which are aligned to their size.
+    alignas(sizeof(T)) const T alpha = narrow_scalar<T>(call.alpha);
+    alignas(sizeof(T)) const T beta = narrow_scalar<T>(call.beta);
+    return invoke(function, handle_, call, &alpha, &beta);
+  });
+  if (first_use) stop_before_vendor_exit_handlers();
+  blas().check(status, call.function().name().data());
+}
+
+}  // namespace outboard::cuda

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <array>
+
+#include "call/call.hpp"
+#include "devices/cuda/libraries.hpp"
+
+namespace outboard::cuda {
+
+// A cuBLAS handle on one stream. The context must be current throughout its life.
+class Routines {
+ public:
+  explicit Routines(CUstream stream);
+  ~Routines();
+  Routines(const Routines&) = delete;
+  Routines& operator=(const Routines&) = delete;
+
+  void launch(const Call& call);
+
+ private:
+  cublasHandle_t handle_ = nullptr;
+  std::array<void*, Function::count> functions_{};
+};
+
+}  // namespace outboard::cuda

@@ -1,0 +1,95 @@
+// What the engine asks of a device, and what a device plug-in exports.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "call/call.hpp"
+#include "plan/rates.hpp"
+#include "settings/device_choice.hpp"
+
+namespace outboard {
+
+// The device is absent or has failed. The message says why and, where it can, how to mend it.
+class DeviceError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// Runs operations in order, and at the same time as other queues and the caller. An operation that
+// throws was not queued. The host side of a copy must be pinned.
+class Queue {
+ public:
+  virtual ~Queue() = default;
+
+  virtual void upload(const Matrix& device, const Matrix& host) = 0;
+  virtual void download(const Matrix& host, const Matrix& device) = 0;
+  virtual void compute(const Call& call) = 0;
+
+  // How many queued operations have yet to succeed. Does not wait; throws if one has failed.
+  virtual std::int64_t pending() = 0;
+
+  // Waits until nothing queued can touch memory any more. Returns how many of the operations, the
+  // latest ones, are not known to have succeeded.
+  virtual std::int64_t drain() noexcept = 0;
+};
+
+struct DeviceDescription {
+  std::string name;
+  std::int64_t total_memory = 0;
+  int cores = 0;
+  int megahertz = 0;
+};
+
+// A started device. It must outlive its queues. One thread uses it at a time, but not always the
+// same thread.
+class Device {
+ public:
+  virtual ~Device() = default;
+
+  virtual DeviceDescription describe() = 0;
+  virtual std::int64_t free_memory() = 0;
+
+  // Throws if something since the last use, such as a reset, has made the device unusable.
+  virtual void verify() = 0;
+
+  // Null when the device is full.
+  virtual std::byte* allocate(std::int64_t bytes) = 0;
+  virtual void release(std::byte* memory) noexcept = 0;
+
+  virtual void pin(std::byte* host, std::int64_t bytes) = 0;
+  virtual void unpin(std::byte* host) noexcept = 0;
+  // Whether queues can copy this view as it is. The answer holds for the present call only.
+  virtual bool is_pinned(const Matrix& host) = 0;
+
+  virtual std::unique_ptr<Queue> make_queue() = 0;
+};
+
+// What is known of a device before it starts.
+struct DeviceForecast {
+  DeviceRates rates;
+  // Tells this hardware from any other, to find rates measured earlier. Empty: keep none.
+  std::string identity;
+};
+
+// One kind of device.
+class Plugin {
+ public:
+  virtual ~Plugin() = default;
+
+  // Quick, and loads no vendor library. Throws if the device is plainly absent.
+  virtual DeviceForecast forecast(const DeviceChoice& choice) = 0;
+  // May load the vendor's driver. Throws if that is unusable.
+  virtual int count() = 0;
+  virtual std::unique_ptr<Device> start(const DeviceChoice& choice) = 0;
+};
+
+}  // namespace outboard
+
+// The one export of liboutboard_device_KIND.so. Plug-ins belong to the build that made them.
+extern "C" [[gnu::visibility("default")]] outboard::Plugin* outboard_device_plugin();

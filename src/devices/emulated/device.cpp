@@ -1,0 +1,85 @@
+// A device made of host memory and threads, for testing the engine without a GPU.
+#include <chrono>
+#include <cstdlib>
+#include <cstring>
+#include <thread>
+
+#include "devices/emulated/hardware.hpp"
+
+namespace outboard::emulated {
+namespace {
+
+class EmulatedDevice final : public Device {
+ public:
+  explicit EmulatedDevice(const EmulatedOptions& options) : hardware_{options} {
+    std::this_thread::sleep_for(std::chrono::duration<double>(options.start));
+  }
+
+  DeviceDescription describe() override { return {"Emulated device", hardware_.options.memory, 1}; }
+
+  std::int64_t free_memory() override { return hardware_.options.memory - used_; }
+
+  void verify() override {
+    if (hardware_.lost) throw hardware_.fault();
+  }
+
+  std::byte* allocate(std::int64_t bytes) override {
+    if (hardware_.admit() != Fate::succeeds) {
+      hardware_.lost = true;
+      throw hardware_.fault();
+    }
+    auto* memory = bytes > free_memory() ? nullptr : static_cast<std::byte*>(std::malloc(bytes));
+    if (memory == nullptr) return nullptr;
+    std::memset(memory, 0xff, bytes);  // NaN in every precision
+    hardware_.memory.add(memory, bytes);
+    used_ += bytes;
+    return memory;
+  }
+
+  void release(std::byte* memory) noexcept override {
+    used_ -= hardware_.memory.remove(memory);
+    std::free(memory);
+  }
+
+  void pin(std::byte* host, std::int64_t bytes) override { hardware_.pinned.add(host, bytes); }
+  void unpin(std::byte* host) noexcept override { hardware_.pinned.remove(host); }
+  bool is_pinned(const Matrix& host) override { return hardware_.pinned.hold(host); }
+
+  std::unique_ptr<Queue> make_queue() override { return emulated::make_queue(hardware_); }
+
+ private:
+  Hardware hardware_;
+  std::int64_t used_ = 0;
+};
+
+class EmulatedPlugin final : public Plugin {
+ public:
+  DeviceForecast forecast(const DeviceChoice& choice) override {
+    // Unthrottled, it is as fast as one core running the plain kernels and memcpy.
+    const EmulatedOptions& options = choice.emulated;
+    const double link = (options.link > 0 ? options.link : 4) * 1e9;
+    const double flops = (options.gflops > 0 ? options.gflops : 4) * 1e9;
+    return {{.start_seconds = options.start + 0.1,
+             .latency_seconds = 1e-4,
+             .upload = link,
+             .download = link,
+             .staging = 8e9,
+             .flops = {{flops, flops, flops, flops}}},
+            {}};
+  }
+
+  int count() override { return 1; }
+
+  std::unique_ptr<Device> start(const DeviceChoice& choice) override {
+    return std::make_unique<EmulatedDevice>(choice.emulated);
+  }
+};
+
+}  // namespace
+}  // namespace outboard::emulated
+
+outboard::Plugin* outboard_device_plugin() {
+  // Never destroyed: calls may come from atexit handlers.
+  static auto* const plugin = new outboard::emulated::EmulatedPlugin;
+  return plugin;
+}

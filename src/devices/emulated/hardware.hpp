@@ -1,0 +1,72 @@
+// The state of one emulated device, which its queues share.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <mutex>
+
+#include "devices/device.hpp"
+
+namespace outboard::emulated {
+
+// Address ranges that may be looked up from any thread.
+class Regions {
+ public:
+  void add(const std::byte* start, std::int64_t bytes) {
+    const std::lock_guard lock(mutex_);
+    sizes_[start] = bytes;
+  }
+
+  // Returns the size that the region had.
+  std::int64_t remove(const std::byte* start) {
+    const std::lock_guard lock(mutex_);
+    const auto region = sizes_.extract(start);
+    return region.empty() ? 0 : region.mapped();
+  }
+
+  bool hold(const Matrix& matrix) const {
+    if (matrix.empty()) return true;
+    const std::lock_guard lock(mutex_);
+    auto region = sizes_.upper_bound(matrix.data);
+    if (region == sizes_.begin()) return false;
+    --region;
+    return matrix.data + matrix.extent_bytes() <= region->first + region->second;
+  }
+
+ private:
+  mutable std::mutex mutex_;
+  std::map<const std::byte*, std::int64_t> sizes_;
+};
+
+enum class Fate : std::uint8_t { succeeds, breaks_halfway, never_starts };
+
+struct Hardware {
+  EmulatedOptions options;
+  Regions memory{};
+  Regions pinned{};
+  // Each is held for the length of an operation, so that queues share the set rates.
+  std::mutex upload_link{};
+  std::mutex download_link{};
+  std::mutex processor{};
+  std::atomic<std::int64_t> operations = 0;
+  std::atomic<bool> lost = false;
+
+  DeviceError fault() const {
+    return DeviceError{"the emulated device failed at operation " +
+                       std::to_string(options.fail_at) + ", as fail_at asked"};
+  }
+
+  // Counts an allocation, a copy or a routine.
+  Fate admit() {
+    if (lost) throw fault();
+    const std::int64_t number = ++operations;
+    if (options.fail_at == 0 || number < options.fail_at) return Fate::succeeds;
+    return number == options.fail_at ? Fate::breaks_halfway : Fate::never_starts;
+  }
+};
+
+std::unique_ptr<Queue> make_queue(Hardware& hardware);
+
+}  // namespace outboard::emulated

@@ -1,0 +1,146 @@
+#include <chrono>
+#include <condition_variable>
+#include <cstring>
+#include <deque>
+#include <functional>
+#include <thread>
+
+#include "devices/emulated/hardware.hpp"
+#include "host/plain_kernels.hpp"
+#include "system/threads.hpp"
+
+namespace outboard::emulated {
+namespace {
+
+struct Operation {
+  std::function<void()> run;
+  Matrix destination;
+  std::mutex* unit;
+  double seconds;  // the least it may take
+  Fate fate = Fate::succeeds;
+};
+
+double seconds_at(double amount, double billions_per_second) {
+  return billions_per_second == 0 ? 0 : amount / (billions_per_second * 1e9);
+}
+
+void require(bool condition, const char* complaint) {
+  if (!condition) throw DeviceError(std::string("emulated device: ") + complaint);
+}
+
+class EmulatedQueue final : public Queue {
+ public:
+  explicit EmulatedQueue(Hardware& hardware)
+      : hardware_(hardware), thread_(start_thread([this] { serve(); })) {}
+
+  ~EmulatedQueue() override {
+    {
+      const std::lock_guard lock(mutex_);
+      closing_ = true;
+    }
+    changed_.notify_all();
+    thread_.join();
+  }
+
+  void upload(const Matrix& device, const Matrix& host) override {
+    check_copy(device, host);
+    copy(device, host, hardware_.upload_link);
+  }
+
+  void download(const Matrix& host, const Matrix& device) override {
+    check_copy(device, host);
+    copy(host, device, hardware_.download_link);
+  }
+
+  void compute(const Call& call) override {
+    const Regions& memory = hardware_.memory;
+    require(memory.hold(call.a) && memory.hold(call.b) && memory.hold(call.c),
+            "an operand lies outside the device's memory");
+    submit({[call] { compute_plainly(call); }, call.c, &hardware_.processor,
+            seconds_at(call.flops(), hardware_.options.gflops)});
+  }
+
+  std::int64_t pending() override {
+    const std::lock_guard lock(mutex_);
+    if (failed_ > 0) throw hardware_.fault();
+    return std::ssize(waiting_);
+  }
+
+  std::int64_t drain() noexcept override {
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [&] { return waiting_.empty(); });
+    return failed_;
+  }
+
+ private:
+  void check_copy(const Matrix& device, const Matrix& host) const {
+    require(hardware_.memory.hold(device), "a copy reaches outside the device's memory");
+    require(hardware_.pinned.hold(host), "the host side of a copy is not pinned");
+  }
+
+  void copy(const Matrix& to, const Matrix& from, std::mutex& link) {
+    const auto run = [to, from] {
+      for (std::int64_t column = 0; column < from.columns; ++column) {
+        std::memcpy(to.at(0, column), from.at(0, column), from.column_bytes());
+      }
+    };
+    submit({run, to, &link, seconds_at(static_cast<double>(from.bytes()), hardware_.options.link)});
+  }
+
+  void submit(Operation operation) {
+    operation.fate = hardware_.admit();
+    {
+      const std::lock_guard lock(mutex_);
+      waiting_.push_back(std::move(operation));
+    }
+    changed_.notify_all();
+  }
+
+  void execute(const Operation& operation) {
+    if (operation.fate == Fate::succeeds) {
+      const std::lock_guard busy(*operation.unit);
+      const auto end =
+          std::chrono::steady_clock::now() + std::chrono::duration<double>(operation.seconds);
+      operation.run();
+      std::this_thread::sleep_until(end);
+      return;
+    }
+    hardware_.lost = true;
+    if (operation.fate == Fate::never_starts) return;
+    const Matrix& spoiled = operation.destination;
+    for (std::int64_t column = 0; column < spoiled.columns; column += 2) {
+      std::memset(spoiled.at(0, column), 0xff, spoiled.column_bytes());
+    }
+  }
+
+  void serve() {
+    std::unique_lock lock(mutex_);
+    while (true) {
+      changed_.wait(lock, [&] { return closing_ || !waiting_.empty(); });
+      if (waiting_.empty()) return;
+      const Operation& operation = waiting_.front();
+      lock.unlock();
+      execute(operation);
+      lock.lock();
+      if (operation.fate != Fate::succeeds) ++failed_;
+      waiting_.pop_front();
+      changed_.notify_all();
+    }
+  }
+
+  Hardware& hardware_;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::deque<Operation> waiting_;
+  std::int64_t failed_ = 0;
+  bool closing_ = false;
+  std::thread thread_;
+};
+
+}  // namespace
+
+std::unique_ptr<Queue> make_queue(Hardware& hardware) {
+  return std::make_unique<EmulatedQueue>(hardware);
+}
+
+}  // namespace outboard::emulated

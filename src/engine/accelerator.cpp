@@ -1,0 +1,121 @@
+#include "engine/accelerator.hpp"
+
+#include <fmt/format.h>
+
+#include "devices/catalog.hpp"
+#include "engine/calibration.hpp"
+#include "engine/rate_cache.hpp"
+#include "system/cores.hpp"
+#include "system/stopwatch.hpp"
+#include "system/threads.hpp"
+
+namespace outboard {
+namespace {
+
+DeviceRates expected_rates(const DeviceForecast& forecast) {
+  DeviceRates rates = recall_rates(forecast.identity).value_or(forecast.rates);
+  for (const Precision precision : precisions) {
+    if (rates.flops[precision] <= 0) rates.flops[precision] = forecast.rates.flops[precision];
+  }
+  return rates;
+}
+
+}  // namespace
+
+Accelerator::Accelerator(DeviceChoice choice, const Settings& settings)
+    : choice_(std::move(choice)), settings_(settings) {
+  status_.memory = settings.max_memory;
+}
+
+Accelerator::Status Accelerator::status() {
+  std::unique_lock lock(status_mutex_);
+  if (looked_) return status_;
+  // Loading the plug-in takes the loader's lock, which a thread that waits for ours may hold.
+  lock.unlock();
+  try {
+    const DeviceForecast forecast = load_plugin(choice_.kind).forecast(choice_);
+    const DeviceRates rates = expected_rates(forecast);
+    lock.lock();
+    if (!looked_) {
+      identity_ = forecast.identity;
+      status_.rates = rates;
+    }
+  } catch (const std::exception& error) {
+    give_up(Reason::no_device, error.what());
+    lock.lock();
+  }
+  looked_ = true;
+  return status_;
+}
+
+Offloader* Accelerator::ready(std::optional<Precision> to_measure) {
+  if (status().unusable) return nullptr;
+  {
+    const std::lock_guard lock(status_mutex_);
+    touched_ = true;
+  }
+  const std::lock_guard lock(start_mutex_);
+  const Status now = status();
+  if (now.unusable) return nullptr;
+  try {
+    if (!offloader_) start();
+    if (to_measure && now.measured_flops[*to_measure] == 0) measure(*to_measure);
+    return offloader_.get();
+  } catch (const std::exception& error) {
+    give_up(offloader_ ? Reason::device_failed : Reason::no_device, error.what());
+    return nullptr;
+  }
+}
+
+void Accelerator::start() {
+  const Stopwatch watch;
+  const SignalsBlocked blocked;
+  std::unique_ptr<Device> device = load_plugin(choice_.kind).start(choice_);
+  const std::string name = fmt::format("{} ({})", device->describe().name, choice_.id());
+  const std::int64_t memory = std::min(settings_.max_memory, device->free_memory());
+  offloader_ = std::make_unique<Offloader>(
+      std::move(device), settings_.threads > 0 ? settings_.threads : usable_cores(),
+      settings_.max_memory);
+  start_seconds_ = watch.seconds();
+  const std::lock_guard lock(status_mutex_);
+  status_.name = name;
+  status_.memory = memory;
+}
+
+void Accelerator::measure(Precision precision) {
+  const Stopwatch watch;
+  Status now = status();
+  if (!link_measured_) measure_link(*offloader_, now.rates);
+  const double flops = measure_device_flops(*offloader_, precision);
+  if (flops > 0) now.rates.flops[precision] = flops;
+  now.measured_flops[precision] = now.rates.flops[precision];
+  if (!link_measured_) now.rates.start_seconds = start_seconds_ + watch.seconds();
+  link_measured_ = true;
+  {
+    const std::lock_guard lock(status_mutex_);
+    status_.rates = now.rates;
+    status_.measured_flops = now.measured_flops;
+  }
+  // Rates under the user's limits say little about the device.
+  if (settings_.threads > 0 || settings_.max_memory != Settings{}.max_memory) return;
+  now.rates.flops = now.measured_flops;
+  remember_rates(identity_, now.rates);
+}
+
+void Accelerator::mark_failed(const std::string& problem) {
+  give_up(Reason::device_failed, problem);
+}
+
+void Accelerator::give_up(Reason reason, const std::string& problem) {
+  const std::lock_guard lock(status_mutex_);
+  if (status_.unusable) return;
+  status_.unusable = reason;
+  status_.problem = problem;
+}
+
+void Accelerator::after_fork(bool in_child) {
+  if (in_child && touched_ && !status_.unusable) status_.unusable = Reason::forked;
+  status_mutex_.unlock();
+}
+
+}  // namespace outboard

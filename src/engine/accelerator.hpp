@@ -1,0 +1,64 @@
+// The life of the process's device: looked for, forecast, started, measured, perhaps lost.
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+
+#include "engine/offloader.hpp"
+#include "settings/settings.hpp"
+
+namespace outboard {
+
+// Any thread may call any member.
+class Accelerator {
+ public:
+  Accelerator(DeviceChoice choice, const Settings& settings);
+
+  struct Status {
+    std::optional<Reason> unusable;
+    std::string problem;  // goes with `unusable`
+    std::string name;     // empty until it has started
+    DeviceRates rates;    // measured where they have been, and otherwise forecast
+    FlopRates measured_flops;
+    std::int64_t memory = 0;  // that a call may use
+
+    bool started() const { return !name.empty(); }
+  };
+
+  // Looks for the device the first time, which is quick and starts nothing.
+  Status status();
+
+  // Starts the device if need be. With a precision, also measures the rates that the cost model
+  // needs for it, once. Null if the device is unusable.
+  Offloader* ready(std::optional<Precision> to_measure);
+
+  void mark_failed(const std::string& problem);
+
+  // For pthread_atfork. A child must not touch a device that its parent had begun to start.
+  void before_fork() { status_mutex_.lock(); }
+  void after_fork(bool in_child);
+
+ private:
+  void start();
+  void measure(Precision precision);
+  void give_up(Reason reason, const std::string& problem);
+
+  const DeviceChoice choice_;
+  const Settings settings_;
+
+  std::mutex status_mutex_;  // never held for long
+  Status status_;
+  bool looked_ = false;
+  bool touched_ = false;
+  std::string identity_;
+
+  std::mutex start_mutex_;
+  std::unique_ptr<Offloader> offloader_;
+  double start_seconds_ = 0;
+  bool link_measured_ = false;
+};
+
+}  // namespace outboard

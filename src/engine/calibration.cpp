@@ -1,0 +1,117 @@
+#include "engine/calibration.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "plan/tiling.hpp"
+#include "system/stopwatch.hpp"
+
+namespace outboard {
+namespace {
+
+// Each measurement grows until it lasts this long, so that a slow device is measured quickly too.
+constexpr double long_enough = 3e-3;
+constexpr std::int64_t most_link_bytes = std::int64_t{32} << 20;
+constexpr std::int64_t largest_order = 2048;
+// Every byte the same gives an ordinary number in each precision.
+constexpr int filler = 0x3f;
+
+template <typename Body>
+double best_of_two(Body&& body) {
+  return std::min(seconds_of(body), seconds_of(body));
+}
+
+Call square_product(std::byte* memory, Precision precision, std::int64_t order) {
+  const Matrix factor{memory, order, order, order, precision};
+  const Matrix output{memory + factor.bytes(), order, order, order, precision};
+  return {.transpose_b = Transpose::plain, .a = factor, .b = factor, .c = output};
+}
+
+void run_or_throw(const Schedule& schedule, Queues& queues, Stager& stager, std::byte* workspace) {
+  const PipelineResult result = run_pipeline(schedule, workspace, queues, stager, {});
+  if (!result.failure.empty()) throw DeviceError(result.failure);
+}
+
+// Moves `pieces` pieces one way, all through the same place on the device. A pipeline ends with a
+// download, so the uploads are followed by one of a single element.
+Schedule transfers_only(Direction direction, const Matrix& piece, std::int64_t pieces) {
+  Schedule schedule;
+  auto& list = direction == Direction::up ? schedule.uploads : schedule.downloads;
+  for (std::int64_t index = 0; index < pieces; ++index) {
+    Matrix host = piece;
+    host.data += index * piece.bytes();
+    list.push_back({.host = host, .stride = piece.rows, .needs = {}, .tile = {}});
+  }
+  if (direction == Direction::up) {
+    schedule.downloads.push_back(
+        {.host = piece.block({0, 1}, {0, 1}), .stride = 1, .needs = {pieces}, .tile = {}});
+  }
+  return schedule;
+}
+
+}  // namespace
+
+void measure_link(Offloader& offloader, DeviceRates& rates) {
+  offloader.exclusively([&](Device&, Queues& queues, Stager& stager, Workspace& workspace) {
+    const std::int64_t elements =
+        std::min(slot_bytes / 4, workspace.limit()) / element_bytes(Precision::d);
+    const HostMemory memory(most_link_bytes);
+    const Matrix piece{memory.data(), elements, 1, elements, Precision::d};
+    if (elements == 0 || !workspace.reserve(piece.bytes())) return;
+    const auto seconds_for = [&](Direction direction, const Matrix& each, std::int64_t pieces) {
+      const Schedule schedule = transfers_only(direction, each, pieces);
+      return best_of_two([&] { run_or_throw(schedule, queues, stager, workspace.data()); });
+    };
+    // A call is three round trips, of which this is two.
+    rates.latency_seconds = 2 * seconds_for(Direction::up, piece.block({0, 1}, {0, 1}), 1);
+
+    // Downloads go first, so that the pages exist when the uploads read them.
+    std::int64_t pieces = 1;
+    double seconds = seconds_for(Direction::down, piece, pieces);
+    while (seconds < long_enough && 4 * pieces * piece.bytes() <= most_link_bytes) {
+      seconds = seconds_for(Direction::down, piece, pieces *= 4);
+    }
+    const auto bytes = static_cast<double>(pieces * piece.bytes());
+    rates.download = bytes / seconds;
+    rates.upload = bytes / seconds_for(Direction::up, piece, pieces);
+    rates.staging = bytes / best_of_two([&] {
+                      stager.begin(true);
+                      for (std::int64_t index = 0; index < pieces; ++index) {
+                        while (stager.busy(Direction::up, index)) stager.help();
+                        Matrix host = piece;
+                        host.data += index * piece.bytes();
+                        stager.start(Direction::up, index, host, Part::all);
+                      }
+                      stager.end();
+                    });
+  });
+}
+
+double measure_device_flops(Offloader& offloader, Precision precision) {
+  return offloader.exclusively([&](Device&, Queues& queues, Stager&, Workspace& workspace) {
+    const std::int64_t limit = workspace.limit();
+    Queue& queue = *queues.compute.front();
+    double rate = 0;
+    for (std::int64_t order = 32; order <= largest_order; order *= 4) {
+      const std::int64_t bytes = 2 * order * order * element_bytes(precision);
+      if (bytes > limit || !workspace.reserve(bytes)) break;
+      const Call call = square_product(workspace.data(), precision, order);
+      const double seconds = best_of_two([&] {
+        queue.compute(call);
+        queue.drain();
+        queue.pending();  // throws if it failed
+      });
+      rate = call.flops() / seconds;
+      if (seconds > long_enough / 8) break;
+    }
+    return rate;
+  });
+}
+
+TrialProduct::TrialProduct(Precision precision, std::int64_t order)
+    : memory_(2 * order * order * element_bytes(precision)),
+      call_(square_product(memory_.data(), precision, order)) {
+  std::memset(memory_.data(), filler, 2 * call_.a.bytes());
+}
+
+}  // namespace outboard

@@ -1,0 +1,114 @@
+// The engine of a process that runs under the interposer.
+#include "engine/entry.hpp"
+
+#include <fmt/format.h>
+#include <pthread.h>
+
+#include <cstdlib>
+
+#include "call/arguments.hpp"
+#include "engine/dispatcher.hpp"
+#include "host/host_blas.hpp"
+#include "plan/threshold.hpp"
+#include "report/session.hpp"
+#include "system/shield.hpp"
+
+namespace outboard {
+namespace {
+
+void warn(const std::string& message) {
+  std::fputs(fmt::format("outboard: {}\n", message).c_str(), stderr);
+}
+
+class Engine {
+ public:
+  explicit Engine(std::atomic<std::uint64_t>& threshold)
+      : threshold_(threshold), dispatcher_(settings_, open_ledger()) {
+    const bool sees_all = ledger_ != nullptr || settings_.offload == Offload::always;
+    threshold_ = sees_all ? 0 : smallest_work;
+  }
+
+  bool serve(const RawCall& raw, const Library& library) {
+    if (library.width == IntegerWidth::unknown) return decline(raw, Reason::unknown_width);
+    const bool has_function = library.functions[raw.function.index()] != nullptr;
+    const std::optional<Call> call = [&] {
+      const Shield shield;  // widening a scalar that is NaN may raise a flag
+      return decode(raw, library.convention, library.width);
+    }();
+    if (!call && has_function) return decline(raw, Reason::invalid);
+    if (!call) {
+      warn(fmt::format("{} was called with an invalid argument, in a process that has no BLAS",
+                       raw.function.name().data()));
+      std::abort();
+    }
+    dispatcher_.run(*call, library, [&] {
+      has_function ? forward(library, raw) : compute_on_host(library, *call);
+    });
+    if (ledger_ == nullptr && dispatcher_.idle()) threshold_ = UINT64_MAX;
+    return true;
+  }
+
+  Dispatcher& dispatcher() { return dispatcher_; }
+
+  void finish() {
+    try {
+      if (session_) session_->publish({});
+    } catch (const std::exception& error) {
+      warn(error.what());
+    }
+  }
+
+ private:
+  // Whoever asked for a report first, the launcher or an ancestor, keeps it for all.
+  Ledger* open_ledger() {
+    try {
+      const std::optional<SharedLedger> inherited = inherit_ledger();
+      if (inherited && inherited->ledger->owner != getpid()) return ledger_ = inherited->ledger;
+      if (!settings_.wants_report()) return nullptr;
+      session_.emplace(settings_, inherited);
+      return ledger_ = &session_->ledger();
+    } catch (const std::exception& error) {
+      warn(fmt::format("{}; there will be no report", error.what()));
+      return nullptr;
+    }
+  }
+
+  bool decline(const RawCall& raw, Reason reason) {
+    if (ledger_ != nullptr) ledger_->count(raw.function, reason, {}, 0, 0);
+    return false;
+  }
+
+  std::atomic<std::uint64_t>& threshold_;
+  const Settings settings_ = settings_from_environment(
+      [](const std::string& complaint) { warn(complaint + "; using the default"); });
+  std::optional<ReportSession> session_;
+  Ledger* ledger_ = nullptr;
+  Dispatcher dispatcher_;
+};
+
+// Never destroyed: calls may come from atexit handlers, and from threads that outlive main.
+Engine* engine = nullptr;
+
+// Libraries are finalised after the program's atexit handlers, so their calls are in the report.
+[[gnu::destructor]] void finish_engine() {
+  if (engine != nullptr) engine->finish();
+}
+
+}  // namespace
+}  // namespace outboard
+
+const outboard::EngineEntry* outboard_engine_attach(std::atomic<std::uint64_t>* threshold) {
+  using outboard::engine;
+  static const outboard::EngineEntry entry = [&] {
+    const outboard::Shield shield;
+    engine = new outboard::Engine(*threshold);
+    pthread_atfork([] { engine->dispatcher().before_fork(); },
+                   [] { engine->dispatcher().after_fork(false); },
+                   [] { engine->dispatcher().after_fork(true); });
+    return outboard::EngineEntry{
+        [](const outboard::RawCall& raw, const outboard::Library& library) {
+          return engine->serve(raw, library);
+        }};
+  }();
+  return &entry;
+}

@@ -1,0 +1,137 @@
+#include "engine/offloader.hpp"
+
+#include <fmt/format.h>
+
+#include <cstdlib>
+#include <thread>
+
+#include "host/host_blas.hpp"
+#include "plan/tiling.hpp"
+#include "system/shield.hpp"
+#include "system/stopwatch.hpp"
+#include "system/threads.hpp"
+
+namespace outboard {
+namespace {
+
+[[noreturn]] void stop_with_lost_input(const Call& call, const std::string& failure) {
+  fmt::print(stderr,
+             "outboard: the device failed while writing the result of {} over its input in "
+             "page-locked memory ({}). The input is gone, so the call cannot be finished; "
+             "stopping.\n",
+             call.function().name().data(), failure);
+  std::abort();
+}
+
+// All of the output outside the host's share, which lies along the bottom, the right or in the
+// corner between them.
+std::vector<Tile> tiles_outside(const Call& call, const Tile& host) {
+  const Range top{0, host.rows.begin};
+  const Range left{0, host.columns.begin};
+  const Range rows{0, call.c.rows};
+  if (call.part_of_c() == Part::upper) return {{left, left}, {top, host.columns}};
+  if (left.size() > 0) return {{rows, left}};
+  return {{top, host.columns}};
+}
+
+}  // namespace
+
+Offloader::Offloader(std::unique_ptr<Device> device, int threads, std::int64_t memory_cap)
+    : device_(std::move(device)),
+      queues_(*device_),
+      workspace_(*device_, memory_cap),
+      stager_(*device_, threads) {}
+
+Outcome Offloader::run(const Call& call, const Library& library, double host_share) {
+  Outcome outcome;
+  std::vector<Tile> undone;
+  Tile host;
+  std::thread conductor;
+  try {
+    const Shield shield;
+    host = host_tile(call, host_share);
+    // The program's library runs on the program's thread, where its thread settings apply.
+    if (!host.empty())
+      conductor = start_thread([&] { undone = run_on_device(call, host, outcome); });
+  } catch (const std::system_error&) {
+    host = {};
+  }
+
+  if (host.empty()) {
+    const Shield shield;
+    undone = run_on_device(call, {}, outcome);
+  } else {
+    const double seconds = seconds_of([&] { compute_on_host(library, call, host); });
+    conductor.join();
+    outcome.host_seconds = seconds;
+    if (outcome.untouched) undone = tiles_outside(call, host);
+    outcome.untouched = false;
+  }
+  for (const Tile& tile : undone) compute_on_host(library, call, tile);
+  return outcome;
+}
+
+std::vector<Tile> Offloader::run_on_device(const Call& call, const Tile& host,
+                                           Outcome& outcome) noexcept {
+  const std::lock_guard lock(mutex_);
+  const Stopwatch watch;
+  const auto give_up = [&](Reason reason, const std::string& message) {
+    outcome.setback = reason;
+    outcome.message = message;
+    outcome.untouched = true;
+    if (reason == Reason::device_failed) failure_ = message;
+    return std::vector<Tile>{};
+  };
+  if (!failure_.empty()) return give_up(Reason::device_failed, failure_);
+
+  std::optional<Schedule> schedule;
+  PinnedOperands pinned;
+  try {
+    device_->verify();
+    schedule = prepare(call, host);
+    for (const Matrix& operand : {call.a, call.b, call.c}) {
+      if (!operand.empty() && device_->is_pinned(operand)) pinned.push_back(operand);
+    }
+  } catch (const DeviceError& error) {
+    return give_up(Reason::device_failed, error.what());
+  } catch (const std::exception& error) {
+    return give_up(Reason::device_full, fmt::format("cannot plan a call: {}", error.what()));
+  }
+  if (!schedule) {
+    return give_up(
+        Reason::device_full,
+        fmt::format("too little device memory for {} of {} x {} x {}",
+                    call.function().name().data(), call.c.rows, call.c.columns, call.depth()));
+  }
+
+  const PipelineResult result =
+      run_pipeline(*schedule, workspace_.data(), queues_, stager_, pinned);
+  outcome.traffic = result.traffic;
+  outcome.device_seconds = watch.seconds();
+  if (result.failure.empty()) return {};
+
+  if (result.damaged && call.reads_output()) stop_with_lost_input(call, result.failure);
+  std::vector<Tile> undone = give_up(Reason::device_failed, result.failure);
+  workspace_.release();
+  if (result.delivered == 0) return undone;
+  outcome.untouched = false;
+  for (auto index = result.delivered; index < std::ssize(schedule->downloads); ++index) {
+    undone.push_back(schedule->downloads[index].tile);
+  }
+  return undone;
+}
+
+std::optional<Schedule> Offloader::prepare(const Call& call, const Tile& host) {
+  std::optional<Schedule> schedule = make_schedule(call, host, workspace_.cap());
+  // Asking for the free memory is slow, so it is done only when the workspace must grow. Another
+  // process may take that memory before we do, hence the loop.
+  while (schedule && schedule->workspace_bytes > workspace_.size()) {
+    const std::int64_t wanted = schedule->workspace_bytes;
+    const std::int64_t limit = workspace_.limit();
+    if (wanted <= limit && workspace_.reserve(wanted)) break;
+    schedule = make_schedule(call, host, wanted > limit ? limit : wanted / 2);
+  }
+  return schedule;
+}
+
+}  // namespace outboard

@@ -1,0 +1,56 @@
+// A started device with what it takes to run calls on it.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+
+#include "call/abi.hpp"
+#include "engine/pipeline.hpp"
+#include "memory/workspace.hpp"
+#include "plan/reason.hpp"
+
+namespace outboard {
+
+struct Outcome {
+  // Why the device did not do its part; nothing if it did.
+  std::optional<Reason> setback;
+  std::string message;
+  // After a setback, the output may be just as it was. Then the call is still to be made.
+  bool untouched = false;
+  Traffic traffic;
+  double device_seconds = 0;
+  double host_seconds = 0;  // of the host's share
+};
+
+class Offloader {
+ public:
+  Offloader(std::unique_ptr<Device> device, int threads, std::int64_t memory_cap);
+
+  // Computes the call on the device, with `host_share` of it in `library` at the same time. If the
+  // device stops part way, the library finishes. Callers on several threads take turns.
+  Outcome run(const Call& call, const Library& library, double host_share);
+
+  // Runs `body(device, queues, stager, workspace)` with the device to itself.
+  template <typename Body>
+  auto exclusively(Body&& body) {
+    const std::lock_guard lock(mutex_);
+    return body(*device_, queues_, stager_, workspace_);
+  }
+
+ private:
+  // Returns the tiles that it left undone.
+  std::vector<Tile> run_on_device(const Call& call, const Tile& host, Outcome& outcome) noexcept;
+  std::optional<Schedule> prepare(const Call& call, const Tile& host);
+
+  std::mutex mutex_;
+  std::unique_ptr<Device> device_;
+  Queues queues_;
+  Workspace workspace_;
+  Stager stager_;
+  std::string failure_;  // a device that failed once is not trusted again
+};
+
+}  // namespace outboard

@@ -1,0 +1,15 @@
+// The best rates that a device has shown on this machine, kept so that a later program can judge
+// it without starting it. Losing the cache, or being unable to write it, does no harm.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "plan/rates.hpp"
+
+namespace outboard {
+
+std::optional<DeviceRates> recall_rates(const std::string& identity) noexcept;
+void remember_rates(const std::string& identity, const DeviceRates& rates) noexcept;
+
+}  // namespace outboard

@@ -1,0 +1,126 @@
+#include "engine/stager.hpp"
+
+#include <algorithm>
+
+#include "memory/copy.hpp"
+#include "plan/tiling.hpp"
+#include "system/stopwatch.hpp"
+#include "system/threads.hpp"
+
+namespace outboard {
+namespace {
+
+// Waking a thread takes tens of microseconds, about as long as a copy, so an idle worker watches
+// for this long before it sleeps.
+constexpr double watch_seconds = 300e-6;
+
+// With more workers than this, the caller's time is better spent keeping the device fed.
+constexpr std::size_t few_workers = 4;
+
+}  // namespace
+
+Stager::Stager(Device& device, int threads)
+    : slots_(std::clamp<std::int64_t>(std::int64_t{2} * threads, 4, most_slots)),
+      memory_(device, pinned_bytes()) {
+  try {
+    // More workers than slots would have nothing to do.
+    while (std::ssize(workers_) + 1 < std::min<std::int64_t>(threads, slots_)) {
+      workers_.push_back(start_thread([this] { work(); }));
+    }
+  } catch (const std::system_error&) {
+    // At the limit on threads, those that did start are enough; so is the caller alone.
+  }
+}
+
+Stager::~Stager() {
+  {
+    const std::lock_guard lock(mutex_);
+    stopping_ = true;
+  }
+  wake_.notify_all();
+  for (std::thread& worker : workers_) worker.join();
+}
+
+std::int64_t Stager::pinned_bytes() const {
+  return 2 * slots_ * slot_bytes;
+}
+
+Matrix Stager::slot(Direction direction, std::int64_t transfer, const Matrix& like) const {
+  const std::int64_t index = static_cast<std::int64_t>(direction) * slots_ + transfer % slots_;
+  return {memory_.data() + index * slot_bytes, like.rows, like.columns, like.rows, like.precision};
+}
+
+void Stager::start(Direction direction, std::int64_t transfer, const Matrix& host, Part part) {
+  Lane& own = lane(direction);
+  Job& job = own.jobs[transfer % slots_];
+  const Matrix pinned = slot(direction, transfer, host);
+  job.to = direction == Direction::up ? pinned : host;
+  job.from = direction == Direction::up ? host : pinned;
+  job.part = part;
+  job.busy = true;
+  own.started[own.posted % most_slots] = &job;
+  ++own.posted;
+  if (active_ && sleepers_ > 0) {
+    // Taking the lock waits out a worker that has checked for work but is not yet asleep.
+    { const std::lock_guard lock(mutex_); }
+    wake_.notify_one();
+  }
+}
+
+bool Stager::busy(Direction direction, std::int64_t transfer) const {
+  return lanes_[static_cast<std::size_t>(direction)].jobs[transfer % slots_].busy;
+}
+
+void Stager::begin(bool wake) {
+  active_ = wake;
+}
+
+void Stager::end() {
+  for (const Lane& each : lanes_) {
+    for (const Job& job : each.jobs) {
+      while (job.busy) {
+        if (!run_one()) std::this_thread::yield();
+      }
+    }
+  }
+  active_ = false;
+}
+
+bool Stager::help() {
+  return (!active_ || workers_.size() < few_workers) && run_one();
+}
+
+bool Stager::has_work() const {
+  return std::any_of(lanes_.begin(), lanes_.end(),
+                     [](const Lane& each) { return each.taken < each.posted; });
+}
+
+// Uploads come first: the device can do nothing until they arrive.
+bool Stager::run_one() {
+  for (Lane& each : lanes_) {
+    for (std::int64_t next = each.taken; next < each.posted;) {
+      if (!each.taken.compare_exchange_weak(next, next + 1)) continue;
+      Job& job = *each.started[next % most_slots];
+      copy_matrix(job.to, job.from, job.part);
+      job.busy = false;
+      return true;
+    }
+  }
+  return false;
+}
+
+void Stager::work() {
+  while (true) {
+    for (Stopwatch idle; active_ && idle.seconds() < watch_seconds;) {
+      if (run_one()) idle = {};
+      relax();
+    }
+    std::unique_lock lock(mutex_);
+    ++sleepers_;
+    wake_.wait(lock, [&] { return stopping_ || (active_ && has_work()); });
+    --sleepers_;
+    if (stopping_) return;
+  }
+}
+
+}  // namespace outboard

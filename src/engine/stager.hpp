@@ -1,0 +1,79 @@
+// Pinned slots, and the threads that copy between them and the program's memory.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <condition_variable>
+#include <cstdint>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "memory/host_memory.hpp"
+
+namespace outboard {
+
+enum class Direction : std::uint8_t { up, down };
+
+// Only one thread at a time may call it.
+class Stager {
+ public:
+  static constexpr std::int64_t most_slots = 32;  // each way
+
+  // `threads` includes the caller.
+  Stager(Device& device, int threads);
+  ~Stager();
+
+  // Transfers each way take turns in this many slots: transfer i uses slot i modulo slots().
+  std::int64_t slots() const { return slots_; }
+  std::int64_t pinned_bytes() const;
+
+  // The slot of a transfer, viewed with the shape of `like`.
+  Matrix slot(Direction direction, std::int64_t transfer, const Matrix& like) const;
+
+  // Has a worker fill the transfer's slot from `host`, or empty it there.
+  void start(Direction direction, std::int64_t transfer, const Matrix& host, Part part);
+  bool busy(Direction direction, std::int64_t transfer) const;
+
+  // Workers stay awake between copies, and sleep when no call is active. With `wake` false they
+  // stay asleep, which suits a problem that takes less time to copy than they take to wake.
+  void begin(bool wake);
+  // Returns once every copy that was started is finished.
+  void end();
+
+  // Does one waiting copy on this thread, unless workers are plenty. False if it did none.
+  bool help();
+
+ private:
+  struct alignas(64) Job {
+    Matrix to;
+    Matrix from;
+    Part part = Part::all;
+    std::atomic<bool> busy = false;
+  };
+
+  // A ring of started jobs. It cannot overflow, since a slot has one job at a time.
+  struct Lane {
+    std::array<Job, most_slots> jobs;
+    std::array<Job*, most_slots> started{};
+    alignas(64) std::atomic<std::int64_t> posted = 0;
+    alignas(64) std::atomic<std::int64_t> taken = 0;
+  };
+
+  Lane& lane(Direction direction) { return lanes_[static_cast<std::size_t>(direction)]; }
+  bool has_work() const;
+  bool run_one();
+  void work();
+
+  std::array<Lane, 2> lanes_;
+  std::int64_t slots_;
+  PinnedMemory memory_;
+  std::mutex mutex_;
+  std::condition_variable wake_;
+  std::atomic<int> sleepers_ = 0;
+  std::atomic<bool> active_ = false;
+  bool stopping_ = false;
+  std::vector<std::thread> workers_;
+};
+
+}  // namespace outboard

@@ -1,0 +1,76 @@
+// The counts behind the report. They lie in memory that a program and all its children share and
+// add to as they go, so a child that is killed or skips its exit handlers still counts.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "call/routines.hpp"
+#include "plan/reason.hpp"
+
+namespace outboard {
+
+struct Ledger {
+  using Counter = std::atomic<std::int64_t>;
+  static_assert(Counter::is_always_lock_free);
+
+  // Text that the first writer sets for all.
+  class Note {
+   public:
+    void set_once(std::string_view text) {
+      if (text.empty() || claimed_.exchange(true)) return;
+      length_ = text.copy(text_.data(), text_.size());
+    }
+    std::string get() const { return {text_.data(), std::min(length_.load(), text_.size())}; }
+
+   private:
+    std::atomic<bool> claimed_ = false;
+    std::atomic<std::size_t> length_ = 0;
+    std::array<char, 512> text_{};
+  };
+
+  struct Row {
+    Counter offloaded = 0;
+    Counter nanoseconds = 0;
+    Counter bytes_to_device = 0;
+    Counter bytes_from_device = 0;
+    std::array<Counter, reason_texts.size()> kept_on_host{};
+  };
+
+  void count(Function function, std::optional<Reason> kept, std::chrono::nanoseconds time,
+             std::int64_t to_device, std::int64_t from_device) {
+    Row& row = rows[function.index()];
+    ++(kept ? row.kept_on_host[static_cast<std::size_t>(*kept)] : row.offloaded);
+    row.nanoseconds += time.count();
+    if (to_device > 0) row.bytes_to_device += to_device;
+    if (from_device > 0) row.bytes_from_device += from_device;
+  }
+
+  void add(const Ledger& other) {
+    device.set_once(other.device.get());
+    problem.set_once(other.problem.get());
+    for (std::size_t index = 0; index < rows.size(); ++index) {
+      const Row& more = other.rows[index];
+      rows[index].offloaded += more.offloaded;
+      rows[index].nanoseconds += more.nanoseconds;
+      rows[index].bytes_to_device += more.bytes_to_device;
+      rows[index].bytes_from_device += more.bytes_from_device;
+      for (std::size_t reason = 0; reason < reason_texts.size(); ++reason) {
+        rows[index].kept_on_host[reason] += more.kept_on_host[reason];
+      }
+    }
+  }
+
+  std::int64_t owner = 0;  // the process that will publish it
+  Note device;
+  Note problem;
+  std::array<Row, Function::count> rows{};
+};
+
+}  // namespace outboard

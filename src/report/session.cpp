@@ -1,0 +1,95 @@
+#include "report/session.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <fstream>
+#include <system_error>
+
+#include "report/render.hpp"
+
+namespace outboard {
+namespace {
+
+constexpr const char* ledger_variable = "OUTBOARD_LEDGER";
+
+// Takes over the descriptor. Null unless it is a file of just a ledger's size.
+void* map_and_close(int descriptor) {
+  if (descriptor < 0) return nullptr;
+  void* memory =
+      lseek(descriptor, 0, SEEK_END) == sizeof(Ledger)
+          ? mmap(nullptr, sizeof(Ledger), PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0)
+          : MAP_FAILED;
+  close(descriptor);
+  return memory == MAP_FAILED ? nullptr : memory;
+}
+
+SharedLedger make_ledger() {
+  const char* folder = std::getenv("TMPDIR");
+  std::string path =
+      std::filesystem::absolute(folder == nullptr || *folder == '\0' ? "/tmp" : folder) /
+      "outboard-report-XXXXXX";
+  const int descriptor = mkostemp(path.data(), O_CLOEXEC);
+  const int error = descriptor < 0 ? errno : posix_fallocate(descriptor, 0, sizeof(Ledger));
+  void* memory = map_and_close(descriptor);
+  if (memory == nullptr) {
+    if (descriptor >= 0) unlink(path.c_str());
+    throw std::system_error(error, std::generic_category(),
+                            fmt::format("cannot make {} for the report (set TMPDIR)", path));
+  }
+  auto* ledger = new (memory) Ledger;
+  ledger->owner = getpid();
+  setenv(ledger_variable, path.c_str(), 1);
+  return {path, ledger};
+}
+
+[[noreturn]] void throw_unwritable(const std::filesystem::path& path, int error) {
+  throw std::system_error(error, std::generic_category(),
+                          fmt::format("cannot write the report to {}", path.string()));
+}
+
+// The program may change its directory, and a file that is there stays whole until the end.
+std::filesystem::path checked_destination(const std::string& name) {
+  if (name.empty()) return {};
+  std::filesystem::path path = std::filesystem::absolute(name);
+  std::error_code ignored;
+  if (std::filesystem::is_directory(path, ignored)) throw_unwritable(path, EISDIR);
+  const bool exists = std::filesystem::exists(path, ignored);
+  if (access((exists ? path : path.parent_path() / ".").c_str(), W_OK) != 0) {
+    throw_unwritable(path, errno);
+  }
+  return path;
+}
+
+}  // namespace
+
+std::optional<SharedLedger> inherit_ledger() {
+  const char* path = std::getenv(ledger_variable);
+  void* memory = path == nullptr ? nullptr : map_and_close(open(path, O_RDWR | O_CLOEXEC));
+  if (memory == nullptr) return std::nullopt;
+  return SharedLedger{path, static_cast<Ledger*>(memory)};
+}
+
+ReportSession::ReportSession(const Settings& settings, const std::optional<SharedLedger>& own)
+    : table_(settings.report),
+      json_(checked_destination(settings.report_json)),
+      shared_(own ? *own : make_ledger()) {}
+
+void ReportSession::publish(const std::string& obstacle) const {
+  if (ledger().owner != getpid()) return;
+  discard();
+  if (table_) std::fputs(render_table(ledger(), obstacle).c_str(), stderr);
+  if (json_.empty()) return;
+  std::ofstream file(json_);
+  if (!(file << render_json(ledger()) << std::flush)) throw_unwritable(json_, errno);
+}
+
+void ReportSession::discard() const {
+  unlink(shared_.path.c_str());
+}
+
+}  // namespace outboard
