@@ -1,0 +1,68 @@
+# What devices need as well as the engine.
+add_library(outboard_base STATIC
+  call/arguments.cpp call/matrix.cpp call/split.cpp host/plain_kernels.cpp)
+target_include_directories(outboard_base PUBLIC .)
+target_link_libraries(outboard_base PUBLIC fmt::fmt-header-only Threads::Threads ${CMAKE_DL_LIBS})
+
+add_library(outboard_core STATIC
+  devices/catalog.cpp
+  engine/accelerator.cpp engine/calibration.cpp engine/dispatcher.cpp engine/offloader.cpp
+  engine/pipeline.cpp engine/rate_cache.cpp engine/stager.cpp
+  host/host_blas.cpp
+  memory/copy.cpp memory/host_memory.cpp
+  plan/cost.cpp plan/experience.cpp plan/schedule.cpp plan/steps.cpp plan/tiling.cpp
+  report/render.cpp report/session.cpp
+  settings/settings.cpp settings/values.cpp
+  system/cores.cpp)
+target_link_libraries(outboard_core PUBLIC outboard_base nlohmann_json::nlohmann_json)
+
+# A library that is loaded into other people's programs. It carries its own C++ runtime, hidden:
+# loading the system's would keep a program from loading the newer one that it ships.
+function(outboard_add_module name export)
+  add_library(${name} MODULE ${ARGN})
+  set(script ${CMAKE_CURRENT_BINARY_DIR}/${name}.map)
+  file(CONFIGURE OUTPUT ${script} CONTENT "{ global: ${export}; local: *; };\n")
+  target_link_options(${name} PRIVATE LINKER:--version-script=${script} LINKER:--gc-sections)
+  if(NOT OUTBOARD_SANITIZE)
+    target_link_options(${name} PRIVATE -static-libstdc++ LINKER:--no-undefined)
+  endif()
+  install(TARGETS ${name} DESTINATION lib)
+endfunction()
+
+outboard_add_module(outboard_device_emulated outboard_device_plugin
+  devices/emulated/device.cpp devices/emulated/queue.cpp)
+target_link_libraries(outboard_device_emulated PRIVATE outboard_base)
+
+if(CUDAToolkit_FOUND)
+  outboard_add_module(outboard_device_cuda outboard_device_plugin
+    devices/cuda/context.cpp devices/cuda/device.cpp devices/cuda/libraries.cpp
+    devices/cuda/queue.cpp devices/cuda/routines.cpp)
+  target_include_directories(outboard_device_cuda SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+  target_link_libraries(outboard_device_cuda PRIVATE outboard_base)
+endif()
+
+# A sanitized library cannot be preloaded into an ordinary program.
+if(OUTBOARD_SANITIZE)
+  return()
+endif()
+
+outboard_add_module(outboard_engine outboard_engine_attach engine/entry.cpp)
+target_link_libraries(outboard_engine PRIVATE outboard_core)
+
+# The interposer lands in every child process, so it needs libc alone. It makes no sibling calls:
+# they would reuse stack slots for hidden Fortran lengths that a C caller never pushed.
+add_library(outboard_preload MODULE
+  preload/binding.cpp preload/engine_link.cpp preload/exports.cpp preload/loader.cpp)
+target_include_directories(outboard_preload PRIVATE .)
+target_compile_options(outboard_preload PRIVATE
+  -fno-exceptions -fno-rtti -fasynchronous-unwind-tables -fno-optimize-sibling-calls)
+target_link_options(outboard_preload PRIVATE -nodefaultlibs LINKER:--no-undefined)
+target_link_libraries(outboard_preload PRIVATE ${CMAKE_DL_LIBS} c gcc)
+install(TARGETS outboard_preload DESTINATION lib)
+
+add_executable(outboard
+  cli/bench.cpp cli/devices.cpp cli/doctor.cpp cli/main.cpp cli/program.cpp cli/run.cpp
+  cli/supervisor.cpp cli/workload.cpp)
+target_compile_definitions(outboard PRIVATE OUTBOARD_VERSION="${PROJECT_VERSION}")
+target_link_libraries(outboard PRIVATE outboard_core CLI11::CLI11)
+install(TARGETS outboard DESTINATION bin)

@@ -1,0 +1,153 @@
+#include <fmt/format.h>
+
+#include <cstdlib>
+#include <fstream>
+#include <nlohmann/json.hpp>
+
+#include "cli/commands.hpp"
+#include "cli/workload.hpp"
+#include "devices/catalog.hpp"
+#include "engine/accelerator.hpp"
+#include "host/host_blas.hpp"
+#include "report/render.hpp"
+#include "system/cores.hpp"
+#include "system/stopwatch.hpp"
+
+namespace outboard::cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+// The text after the colon, on the first line of a file under /proc that starts with `key`.
+std::string proc_field(const char* path, std::string_view key) {
+  std::ifstream file(path);
+  for (std::string line; std::getline(file, line);) {
+    const std::size_t value = line.find_first_not_of(" \t", line.find(':') + 1);
+    if (line.starts_with(key) && value != std::string::npos) return line.substr(value);
+  }
+  return {};
+}
+
+std::int64_t proc_number(const char* path, std::string_view key) {
+  return std::strtoll(proc_field(path, key).c_str(), nullptr, 10);
+}
+
+double host_flops(const Library& library, Precision precision) {
+  for (std::int64_t order = 128;; order *= 2) {
+    const Workload workload({Routine::gemm, precision}, order);
+    const auto once = [&] {
+      return seconds_of([&] { compute_on_host(library, workload.call()); });
+    };
+    const double seconds = std::min(once(), once());
+    if (seconds > 0.01 || order == 2048) return workload.call().flops() / seconds;
+  }
+}
+
+Json gemm_rates(const FlopRates& flops) {
+  Json rates = Json::object();
+  for (const Precision precision : precisions) {
+    rates[Function{Routine::gemm, precision}.name().data()] = flops[precision] / 1e9;
+  }
+  return rates;
+}
+
+Json entry(const std::string& id, const DeviceDescription& description, std::int64_t free_memory) {
+  return {{"id", id},
+          {"name", description.name},
+          {"memory_total", description.total_memory},
+          {"memory_free", free_memory},
+          {"cores", description.cores},
+          {"clock_mhz", description.megahertz}};
+}
+
+Json describe_host() {
+  const std::string model = proc_field("/proc/cpuinfo", "model name");
+  Json host = entry("host",
+                    {model.empty() ? "CPU" : model, proc_number("/proc/meminfo", "MemTotal") * 1024,
+                     usable_cores(), static_cast<int>(proc_number("/proc/cpuinfo", "cpu MHz"))},
+                    proc_number("/proc/meminfo", "MemAvailable") * 1024);
+  if (const std::optional<SystemBlas> blas = load_system_blas()) {
+    FlopRates flops;
+    for (const Precision precision : precisions) {
+      flops[precision] = host_flops(blas->library, precision);
+    }
+    host["blas"] = blas->path;
+    host["gflops"] = gemm_rates(flops);
+  }
+  return host;
+}
+
+Json describe_device(const DeviceChoice& choice, const Settings& settings) {
+  Accelerator accelerator(choice, settings);
+  Offloader* offloader = nullptr;
+  for (const Precision precision : precisions) offloader = accelerator.ready(precision);
+  const Accelerator::Status status = accelerator.status();
+  if (offloader == nullptr) throw DeviceError(fmt::format("{}: {}", choice.id(), status.problem));
+  Json device = offloader->exclusively([&](Device& it, Queues&, Stager&, Workspace& workspace) {
+    workspace.release();
+    return entry(choice.id(), it.describe(), it.free_memory());
+  });
+  device["gflops"] = gemm_rates(status.rates.flops);
+  device["upload_gb_per_s"] = status.rates.upload / 1e9;
+  device["download_gb_per_s"] = status.rates.download / 1e9;
+  device["start_seconds"] = status.rates.start_seconds;
+  return device;
+}
+
+void print(const Json& it) {
+  const auto text = [&](const char* key) { return it[key].get<std::string>(); };
+  const auto number = [&](const char* key) { return it[key].get<double>(); };
+  fmt::print("{}: {}\n", text("id"), text("name"));
+  fmt::print("  memory   {} free of {}\n", readable_bytes(it["memory_free"]),
+             readable_bytes(it["memory_total"]));
+  fmt::print("  cores    {}{}\n", number("cores"),
+             number("clock_mhz") > 0 ? fmt::format(" at {} MHz", number("clock_mhz")) : "");
+  if (it.contains("blas")) fmt::print("  BLAS     {}\n", text("blas"));
+  if (it.contains("gflops")) {
+    std::vector<std::string> rates;
+    for (const auto& rate : it["gflops"].items()) {
+      rates.push_back(fmt::format("{} {:.1f}", rate.key(), rate.value().get<double>()));
+    }
+    fmt::print("  GFLOP/s  {}\n", fmt::join(rates, ", "));
+  }
+  if (it.contains("start_seconds")) {
+    fmt::print("  link     {:.1f} GB/s up, {:.1f} GB/s down, from ordinary memory\n",
+               number("upload_gb_per_s"), number("download_gb_per_s"));
+    fmt::print("  start    {:.2f} s\n", number("start_seconds"));
+  }
+}
+
+}  // namespace
+
+int list_devices(const Settings& settings, bool json) {
+  require_named_devices(settings);
+  Json list{{"version", 1}, {"host", {}}, {"devices", Json::array()}, {"problems", Json::array()}};
+  const auto noting_problems = [&](const auto& body) {
+    try {
+      body();
+    } catch (const DeviceError& error) {
+      list["problems"].push_back(error.what());
+    }
+  };
+  noting_problems([&] {
+    for (const auto& choice : settings.devices.empty() ? automatic_devices() : settings.devices) {
+      noting_problems([&] { list["devices"].push_back(describe_device(choice, settings)); });
+    }
+  });
+  // Last, since a threaded BLAS keeps its cores spinning for a while after a call.
+  list["host"] = describe_host();
+
+  if (json) {
+    fmt::print("{}\n", list.dump(2, ' ', false, Json::error_handler_t::replace));
+    return 0;
+  }
+  print(list["host"]);
+  for (const Json& device : list["devices"]) print(device);
+  for (const Json& problem : list["problems"]) {
+    fmt::print("{}: {}\n", list["devices"].empty() ? "No device" : "Unusable",
+               problem.get<std::string>());
+  }
+  return 0;
+}
+
+}  // namespace outboard::cli

@@ -1,0 +1,132 @@
+#include <dlfcn.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+
+#include "cli/commands.hpp"
+#include "cli/program.hpp"
+#include "cli/workload.hpp"
+#include "devices/catalog.hpp"
+#include "engine/accelerator.hpp"
+#include "engine/entry.hpp"
+#include "host/host_blas.hpp"
+#include "host/plain_kernels.hpp"
+#include "system/cores.hpp"
+
+namespace outboard::cli {
+namespace {
+
+class Findings {
+ public:
+  static void ok(const std::string& text) { fmt::print("ok       {}\n", text); }
+  // Programs still run, though not as fast as they might.
+  static void missing(const std::string& text) { fmt::print("missing  {}\n", text); }
+  static void note(const std::string& text) { fmt::print("note     {}\n", text); }
+  void broken(const std::string& text) {
+    fmt::print("BROKEN   {}\n", text);
+    broken_ = true;
+  }
+
+  int exit_status() const { return broken_ ? 1 : 0; }
+
+ private:
+  bool broken_ = false;
+};
+
+void check_parts(Findings& findings) {
+  for (const auto& [part, file] :
+       {std::pair{"interposer", preload_file}, std::pair{"engine", engine_file}}) {
+    const std::string path = library_directory() / file;
+    if (!std::filesystem::exists(path)) {
+      findings.broken(
+          fmt::format("{}: {} is missing; build or install Outboard again", part, path));
+    } else if (file == engine_file && dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL) == nullptr) {
+      findings.broken(fmt::format("{}: {}; build Outboard on this machine", part, dlerror()));
+    } else {
+      Findings::ok(fmt::format("{}: {}", part, path));
+    }
+  }
+}
+
+// Multiplies on the device, and compares with the plain kernels.
+void check_device(const DeviceChoice& choice, const Settings& settings, Findings& findings) {
+  Accelerator accelerator(choice, settings);
+  Offloader* offloader = accelerator.ready(std::nullopt);
+  const Accelerator::Status status = accelerator.status();
+  if (offloader == nullptr) {
+    return findings.broken(fmt::format("device {}: {}", choice.id(), status.problem));
+  }
+  constexpr std::int64_t order = 200;
+  const Workload actual({Routine::gemm, Precision::d}, order);
+  const Workload expected({Routine::gemm, Precision::d}, order);
+  const Outcome outcome = offloader->run(actual.call(), {}, 0);
+  if (outcome.setback) {
+    return findings.broken(fmt::format("device {}: {}", status.name, outcome.message));
+  }
+  compute_plainly(expected.call());
+  const auto* result = reinterpret_cast<const double*>(actual.call().c.data);
+  if (!std::equal(result, result + order * order,
+                  reinterpret_cast<const double*>(expected.call().c.data),
+                  [](double x, double y) { return std::abs(x - y) < 1e-14; })) {
+    return findings.broken(fmt::format(
+        "device {}: a test product came out wrong; do not use it, and check the hardware",
+        status.name));
+  }
+  Findings::ok(fmt::format("device: {} starts, and a test product is right", status.name));
+}
+
+void check_devices(const Settings& settings, Findings& findings) {
+  std::vector<DeviceChoice> choices = settings.devices;
+  try {
+    if (choices.empty()) choices = automatic_devices();
+  } catch (const DeviceError& error) {
+    Findings::missing(fmt::format("GPU: {}", error.what()));
+    Findings::note("programs run on the host as before; `--device emulated` shows how it would go");
+  }
+  for (const DeviceChoice& choice : choices) check_device(choice, settings, findings);
+}
+
+void check_host(const Settings& settings) {
+  Findings::ok(
+      fmt::format("staging threads: {}", settings.threads > 0 ? settings.threads : usable_cores()));
+  if (const std::optional<SystemBlas> blas = load_system_blas()) {
+    Findings::ok(fmt::format("system BLAS: {}", blas->path));
+  } else {
+    Findings::missing("system BLAS: only `outboard bench` needs one; install libopenblas0");
+  }
+  if (settings.offload == Offload::never) Findings::note("OUTBOARD_OFFLOAD turns offloading off");
+}
+
+void check_program(const std::string& name, Findings& findings) {
+  const Inspection program = inspect_program(name);
+  if (program.path.empty()) {
+    return findings.broken(
+        fmt::format("program: '{}', or its interpreter, is not found or not executable", name));
+  }
+  if (!program.obstacle.empty()) return findings.broken("program: " + program.obstacle);
+  Findings::ok(fmt::format("program: {} accepts the interposer", program.path.string()));
+  if (program.imported.empty()) {
+    Findings::note(
+        "it calls no level-3 BLAS itself, but a library or module that it loads may; "
+        "`outboard run --report` will show");
+  } else {
+    Findings::ok(fmt::format("it calls {}", fmt::join(program.imported, ", ")));
+  }
+}
+
+}  // namespace
+
+int doctor(const std::vector<std::string>& command) {
+  Findings findings;
+  const Settings settings = settings_from_environment(
+      [&](const std::string& complaint) { findings.broken("setting: " + complaint); });
+  check_parts(findings);
+  check_devices(settings, findings);
+  check_host(settings);
+  if (!command.empty()) check_program(command.front(), findings);
+  return findings.exit_status();
+}
+
+}  // namespace outboard::cli

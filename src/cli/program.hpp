@@ -1,0 +1,22 @@
+// What can be learned of a program without running it.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace outboard::cli {
+
+struct Inspection {
+  // The executable that would run: a script's interpreter. Empty if there is none.
+  std::filesystem::path path;
+  // Why its calls cannot be intercepted, as a sentence. Empty if nothing is known to stop us.
+  std::string obstacle;
+  // The level-3 functions that it imports itself, and those that it has built in.
+  std::vector<std::string> imported;
+  std::vector<std::string> built_in;
+};
+
+Inspection inspect_program(const std::string& name);
+
+}  // namespace outboard::cli

@@ -1,0 +1,109 @@
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <cstring>
+#include <filesystem>
+
+#include "cli/commands.hpp"
+#include "cli/program.hpp"
+#include "cli/supervisor.hpp"
+#include "devices/catalog.hpp"
+#include "engine/entry.hpp"
+#include "report/session.hpp"
+
+namespace outboard::cli {
+namespace {
+
+std::string variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+// We go before the user's preloads, since one may be a BLAS; but sanitizers insist on being first.
+// Another copy of the interposer is dropped.
+std::string preload_list(const std::string& ours) {
+  std::vector<std::string> before;
+  std::vector<std::string> after{ours};
+  const std::string existing = variable("LD_PRELOAD");
+  for (std::size_t begin = 0; begin < existing.size();) {
+    const std::size_t end = std::min(existing.find_first_of(": ", begin), existing.size());
+    const std::string entry = existing.substr(begin, end - begin);
+    begin = end + 1;
+    const std::string name = std::filesystem::path(entry).filename();
+    if (entry.empty() || name == preload_file) continue;
+    (name.find("san.so") != std::string::npos || name.starts_with("libclang_rt.") ? before : after)
+        .push_back(entry);
+  }
+  before.insert(before.end(), after.begin(), after.end());
+  return fmt::format("{}", fmt::join(before, ":"));
+}
+
+void preload_interposer() {
+  const std::string folder = library_directory();
+  std::string path = folder + '/' + preload_file;
+  if (!std::filesystem::exists(path)) {
+    throw Refusal(fmt::format("{} is missing; build or install Outboard again", path));
+  }
+  if (folder.find_first_of(":;") != std::string::npos) {
+    throw Refusal(
+        fmt::format("the loader cannot preload from {}, which has a colon or semicolon "
+                    "in it; move Outboard",
+                    folder));
+  }
+  // A space separates entries in LD_PRELOAD, but not in LD_LIBRARY_PATH.
+  if (folder.find(' ') != std::string::npos) {
+    const std::string search = variable("LD_LIBRARY_PATH");
+    setenv("LD_LIBRARY_PATH", (search.empty() ? folder : search + ':' + folder).c_str(), 1);
+    path = preload_file;
+  }
+  setenv("LD_PRELOAD", preload_list(path).c_str(), 1);
+}
+
+// Returns only if it fails, with the status that a shell would give.
+int execute(const std::vector<std::string>& command) {
+  std::vector<char*> words;
+  words.reserve(command.size() + 1);
+  for (const std::string& word : command) words.push_back(const_cast<char*>(word.c_str()));
+  words.push_back(nullptr);
+  execvp(words[0], words.data());
+  const int error = errno;
+  fmt::print(stderr, "outboard: cannot run '{}': {}\n", command[0], std::strerror(error));
+  return error == ENOENT ? 127 : 126;
+}
+
+}  // namespace
+
+void require_named_devices(const Settings& settings) {
+  for (const DeviceChoice& choice : settings.devices) {
+    try {
+      require_device(choice);
+    } catch (const DeviceError& error) {
+      throw Refusal(fmt::format("device {} is absent: {}", choice.id(), error.what()));
+    }
+  }
+}
+
+int run_program(const Settings& settings, const std::vector<std::string>& command) {
+  if (command.empty()) throw Refusal("no program to run; try `outboard run python script.py`");
+  require_named_devices(settings);
+  preload_interposer();
+  unsetenv("OUTBOARD_REPORT");
+  unsetenv("OUTBOARD_REPORT_JSON");
+  if (!settings.wants_report()) return execute(command);
+
+  // Only a parent can report on a program that is killed, or that skips its exit handlers.
+  const std::optional<SharedLedger> outer = inherit_ledger();
+  const ReportSession session(settings);
+  const int status = supervise([&] { return execute(command); });
+  if (outer) outer->ledger->add(session.ledger());
+  try {
+    const Inspection program = inspect_program(command[0]);
+    program.path.empty() ? session.discard() : session.publish(program.obstacle);
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "outboard: {}\n", error.what());
+  }
+  return exit_like(status);
+}
+
+}  // namespace outboard::cli

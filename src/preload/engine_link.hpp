@@ -1,0 +1,18 @@
+// Loads the engine when a call first needs it, and hands calls over.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+#include "call/abi.hpp"
+#include "preload/binding.hpp"
+
+namespace outboard::preload {
+
+// A call with less work than this goes straight to the program's BLAS.
+[[gnu::visibility("hidden")]] extern std::atomic<std::uint64_t> threshold;
+
+// True if the engine has computed the call; false if it is still to be forwarded.
+bool hand_over(const RawCall& raw, const Binding& binding, std::uint64_t work);
+
+}  // namespace outboard::preload
