@@ -1,0 +1,59 @@
+import re
+import signal
+import sys
+
+
+def test_table_gives_calls_bytes_and_reasons(outboard, emulated):
+    result = outboard.run([*emulated, "--report"], outboard.clients / "scenario", "bad-stride")
+    assert "Emulated device" in result.stderr
+    assert re.search(
+        r"dgemm +2 +1 +[\d.]+ +937.5 KiB +312.5 KiB +1 invalid argument", result.stderr
+    )
+    assert result.report["dgemm"]["seconds"] > 0
+
+
+def test_small_calls_are_counted(outboard):
+    source = "import numpy as np; [np.eye(4) @ np.ones((4, 4)) for _ in range(3)]"
+    assert outboard.python([], source).report["dgemm"]["kept_on_host"] == {"too small": 3}
+
+
+def test_children_count_however_they_end(outboard, emulated):
+    script = '"$0" & (cd / && "$0") & "$1" run --report "$0"; wait; kill -KILL $$'
+    program = "sh", "-c", script, outboard.clients / "scenario", outboard.path
+    result = outboard.run(emulated, *program, status=-signal.SIGKILL)
+    assert result.report["dgemm"]["offloaded"] == 3
+
+
+def test_nothing_intercepted_gives_the_likely_causes(outboard):
+    result = outboard.run(["--report"], "true")
+    assert result.report == {}
+    assert "no level-3 BLAS call was intercepted" in result.stderr
+    assert "Likely causes" in result.stderr
+    assert (
+        "linked statically"
+        in outboard.run(["--report"], outboard.clients / "static_program").stderr
+    )
+
+
+def test_variables_alone_give_one_report_and_leave_no_file(outboard):
+    scratch = outboard.folder / "scratch"
+    scratch.mkdir()
+    source = f"""
+import os, subprocess
+os.chdir("/")
+subprocess.run(["{outboard.clients / "scenario"}", "also-at-exit"])
+if os.fork():
+    os.wait()
+"""
+    variables = {
+        "LD_PRELOAD": str(outboard.preload),
+        "OUTBOARD_DEVICE": "emulated",
+        "OUTBOARD_OFFLOAD": " Always ",
+        "OUTBOARD_REPORT": "1",
+        "OUTBOARD_REPORT_JSON": "report.json",
+        "TMPDIR": str(scratch),
+    }
+    result = outboard.execute("env", sys.executable, "-c", source, env=variables)
+    assert result.stderr.count("Outboard report") == 1
+    assert outboard.read_report()["dgemm"]["offloaded"] == 2
+    assert list(scratch.iterdir()) == []

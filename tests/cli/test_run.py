@@ -1,0 +1,100 @@
+import os
+import shutil
+import signal
+import subprocess
+import sys
+
+import pytest
+
+both_ways = pytest.mark.parametrize("report", [[], ["--report-json", "report.json"]])
+
+
+@both_ways
+def test_status_streams_and_arguments_are_the_programs(outboard, report):
+    script = 'cat; printf "[%s]" "$@"; echo error >&2; exit 7'
+    words = ["", "a b", "--report", "--", "$HOME", "-h", "[1,2]"]
+    result = outboard("run", *report, "sh", "-c", script, "sh", *words, input="in", status=7)
+    assert result.stdout == "in" + "".join(f"[{word}]" for word in words)
+    assert result.stderr == "error\n"
+
+
+@both_ways
+def test_death_by_signal_is_the_programs(outboard, report):
+    outboard("run", *report, "sh", "-c", "kill -SEGV $$", status=-signal.SIGSEGV)
+
+
+@both_ways
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGUSR1, signal.SIGINT])
+def test_signals_reach_the_program(outboard, report, number):
+    source = f"""
+import signal, sys, time
+signal.signal({int(number)}, lambda *_: sys.exit(9))
+print(flush=True)
+time.sleep(60)
+"""
+    command = [outboard.path, "run", *report, sys.executable, "-c", source]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, cwd=outboard.folder) as launcher:
+        launcher.stdout.readline()
+        launcher.send_signal(number)
+        assert launcher.wait(30) == 9
+
+
+@both_ways
+def test_a_program_that_cannot_run(outboard, report):
+    assert "'absent'" in outboard("run", *report, "absent", status=127).stderr
+    assert "Permission denied" in outboard("run", *report, "/etc/passwd", status=126).stderr
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["--offload", "maybe"], "--offload 'maybe': expected auto, always or never"),
+        (["--max-memory=8X"], "--max-memory '8X'"),
+        (["--host-share", "1.5"], "from 0 to 1"),
+        (["--threads", "0"], "--threads '0'"),
+        (["--device", "cuda:99"], "cuda:99 is absent"),
+        (["--device", "emulated", "--device", "opencl:0"], "no opencl device"),
+        (["--device", "emulated:speed=1"], "in 'speed=1', expected memory"),
+        (["--report-json", "absent/report.json"], "No such file or directory"),
+        (["--report-json", "."], "Is a directory"),
+        (["--fast"], "--fast"),
+    ],
+)
+def test_a_bad_option_is_refused_before_the_program_runs(outboard, words, cause):
+    result = outboard("run", *words, "echo", "ran", status=2)
+    assert cause in result.stderr
+    assert result.stdout == ""
+
+
+def test_an_option_overrides_its_variable(outboard, emulated):
+    program = outboard.clients / "scenario"
+    bad = {"OUTBOARD_OFFLOAD": "perhaps"}
+    assert "OUTBOARD_OFFLOAD 'perhaps'" in outboard("run", program, env=bad, status=2).stderr
+    assert outboard.run(emulated, program, env=bad).report["dgemm"]["offloaded"] == 1
+
+
+def test_help_and_missing_words(outboard):
+    assert "PROGRAM [ARG...]" in outboard("run", "--help").stdout
+    assert "doctor" in outboard(status=2).stderr
+    assert "no program" in outboard("run", status=2).stderr
+
+
+def test_a_preloaded_blas_stays_behind_us(outboard, emulated):
+    theirs = {"LD_PRELOAD": str(outboard.clients / "libblas_narrow.so")}
+    result = outboard.run(emulated, outboard.clients / "scenario", env=theirs)
+    assert result.report["dgemm"]["offloaded"] == 1
+
+
+@pytest.mark.skipif(not shutil.which("cmake"), reason="needs cmake")
+def test_an_installed_tree_can_be_moved(outboard, emulated):
+    outboard.execute("cmake", "--install", outboard.build, "--prefix", outboard.folder / "first")
+    moved = (outboard.folder / "first").rename(outboard.folder / "with a space")
+    outboard.path = outboard.folder / "link"
+    os.symlink(moved / "bin" / "outboard", outboard.path)
+    assert outboard.run(emulated, outboard.clients / "scenario").report["dgemm"]["offloaded"] == 1
+
+    (moved / "lib" / "liboutboard_engine.so").unlink()
+    assert "liboutboard_engine.so is missing" in outboard("doctor", status=1).stdout
+    result = outboard("run", outboard.clients / "scenario")
+    assert result.stdout == "right\n"
+    assert "all calls stay on the host" in result.stderr

@@ -1,0 +1,87 @@
+"""Runs programs under the launcher in build/, as a user would."""
+
+import json
+import os
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import pytest
+
+BUILD = Path(__file__).resolve().parent.parent / "build"
+
+
+class Launcher:
+    build = BUILD
+    path = BUILD / "bin" / "outboard"
+    preload = BUILD / "lib" / "liboutboard_preload.so"
+    clients = BUILD / "clients"
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.environment = {k: v for k, v in os.environ.items() if not k.startswith("OUTBOARD_")}
+        self.environment["XDG_CACHE_HOME"] = str(folder / "cache")
+
+    def execute(self, *words, env=None, status=0, input=""):
+        result = subprocess.run(
+            [str(word) for word in words],
+            cwd=self.folder,
+            env=self.environment | (env or {}),
+            input=input,
+            capture_output=True,
+            text=True,
+            timeout=300,
+        )
+        assert result.returncode == status, result.stdout + result.stderr
+        return result
+
+    def __call__(self, *words, **arguments):
+        return self.execute(self.path, *words, **arguments)
+
+    def run(self, options, *program, **arguments):
+        """The result has the report's routines, by name, in `report`."""
+        result = self("run", "--report-json", "report.json", *options, "--", *program, **arguments)
+        result.report = self.read_report()
+        return result
+
+    def python(self, options, source, **arguments):
+        return self.run(options, sys.executable, "-c", textwrap.dedent(source), **arguments)
+
+    def read_report(self):
+        report = json.loads((self.folder / "report.json").read_text())
+        assert report["version"] == 1
+        for row in report["routines"]:
+            assert row["calls"] == row["offloaded"] + sum(row["kept_on_host"].values())
+        return {row["name"]: row for row in report["routines"]}
+
+
+@pytest.fixture
+def outboard(tmp_path):
+    return Launcher(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def gpu_problem():
+    probe = [Launcher.path, "run", "--device", "cuda:0", "true"]
+    return subprocess.run(probe, capture_output=True, text=True).stderr.strip()
+
+
+@pytest.fixture
+def gpu(gpu_problem):
+    """Options that force calls onto the GPU."""
+    if gpu_problem:
+        pytest.skip("needs an NVIDIA GPU")
+    return ["--device", "cuda:0", "--offload", "always"]
+
+
+@pytest.fixture
+def emulated():
+    """Options that force calls onto the emulated device."""
+    return ["--device", "emulated", "--offload", "always"]
+
+
+@pytest.fixture(params=["emulated", "gpu"])
+def forced(request):
+    """Options that force calls onto each device in turn."""
+    return request.getfixturevalue(request.param)

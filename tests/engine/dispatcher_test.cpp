@@ -1,0 +1,170 @@
+#include "engine/dispatcher.hpp"
+
+#include <cfenv>
+#include <filesystem>
+#include <fstream>
+#include <thread>
+
+#include "call/arguments.hpp"
+#include "engine/rate_cache.hpp"
+#include "host/host_blas.hpp"
+#include "host/plain_kernels.hpp"
+#include "support/devices.hpp"
+#include "support/problem.hpp"
+#include "system/stopwatch.hpp"
+
+namespace outboard::testing {
+namespace {
+
+// A host whose dgemm takes 20 times as long as the emulated device's, on any machine.
+template <typename... Addresses>
+void slow_dgemm(Addresses... arguments) {
+  const RawCall raw{{Routine::gemm, Precision::d}, cblas_column_major, {arguments...}};
+  const double seconds = seconds_of(
+      [&] { compute_plainly(decode(raw, Convention::fortran, IntegerWidth::narrow).value()); });
+  std::this_thread::sleep_for(std::chrono::duration<double>(19 * seconds));
+}
+
+Library slow_library() {
+  using P = const void*;
+  Library library;
+  library.functions[Function{Routine::gemm, Precision::d}.index()] =
+      reinterpret_cast<void*>(&slow_dgemm<P, P, P, P, P, P, P, P, P, P, P, P, P>);
+  return library;
+}
+
+class Dispatch : public ::testing::Test {
+ protected:
+  void use(const std::string& device, Settings settings = {}) {
+    settings.devices = parse_devices(device);
+    dispatcher_.emplace(settings, &ledger_);
+  }
+
+  void multiply(std::int64_t order, const Library& library, std::uint64_t seed = 21) {
+    Random random(seed);
+    Problem problem(Call{.beta = 2}, Precision::d, {order, order, order}, random);
+    run(problem.call(), library);
+    EXPECT_TRUE(problem.solved());
+  }
+
+  void run(const Call& call, const Library& library) {
+    dispatcher_->run(call, library, [&] { compute_on_host(library, call); });
+  }
+
+  const Ledger::Row& row() const {
+    return ledger_.rows[Function{Routine::gemm, Precision::d}.index()];
+  }
+  std::int64_t kept(Reason reason) const {
+    return row().kept_on_host[static_cast<std::size_t>(reason)];
+  }
+
+  const Library plain_{};
+  const Library slow_ = slow_library();
+  Ledger ledger_;
+  std::optional<Dispatcher> dispatcher_;
+};
+
+TEST_F(Dispatch, NeverStartsTheDeviceForAProgramThatCannotRepayIt) {
+  use("emulated:start=3600,gflops=1000");
+  for (int call = 0; call < 3; ++call) multiply(130, plain_);
+  multiply(100, plain_);
+  EXPECT_EQ(kept(Reason::start_not_repaid) + kept(Reason::host_faster), 3);
+  EXPECT_EQ(kept(Reason::too_small), 1);
+  EXPECT_EQ(ledger_.device.get(), "");
+}
+
+TEST_F(Dispatch, StartsAFasterDeviceOnceTheCallsHaveRepaidIt) {
+  use("emulated", {.host_share = 0});
+  for (int call = 0; call < 100 && row().offloaded < 3; ++call) multiply(130, slow_);
+  EXPECT_GT(kept(Reason::start_not_repaid), 0);
+  EXPECT_EQ(row().offloaded, 3);
+}
+
+TEST_F(Dispatch, DoesNotChooseASlowerDevice) {
+  use("emulated:gflops=0.0001");
+  for (int call = 0; call < 5; ++call) multiply(130, plain_);
+  EXPECT_EQ(kept(Reason::host_faster), 5);
+}
+
+TEST_F(Dispatch, GivesEachReasonForKeepingAForcedCall) {
+  use("emulated:fail_at=9", {.offload = Offload::always});
+  multiply(1, plain_);
+  EXPECT_EQ(row().offloaded, 1);
+  std::array<double, 1> value{3};
+  const Matrix same{reinterpret_cast<std::byte*>(value.data()), 1, 1, 1, Precision::d};
+  run({.a = same.block({}, {}), .b = same.block({}, {}), .c = same.block({}, {})}, plain_);
+  EXPECT_EQ(kept(Reason::empty), 1);
+  run({.a = same, .b = same, .c = same}, plain_);
+  EXPECT_EQ(kept(Reason::overlap), 1);
+  multiply(1, plain_);
+  multiply(1, plain_);
+  EXPECT_EQ(kept(Reason::device_failed), 2);
+  EXPECT_NE(ledger_.problem.get().find("operation 9"), std::string::npos);
+
+  use("emulated", {.offload = Offload::always, .host_share = 1});
+  multiply(1, plain_);
+  EXPECT_EQ(kept(Reason::host_share), 1);
+  use("emulated", {.offload = Offload::always, .max_memory = 16});
+  multiply(4, plain_);
+  EXPECT_EQ(kept(Reason::device_full), 1);
+  use("cuda:999", {.offload = Offload::always});
+  multiply(4, plain_);
+  EXPECT_EQ(kept(Reason::no_device), 1);
+  use("emulated", {.offload = Offload::never});
+  multiply(4, plain_);
+  EXPECT_EQ(kept(Reason::offload_off), 1);
+}
+
+TEST_F(Dispatch, SurvivesAFaultWhileMeasuringTheDevice) {
+  use("emulated:fail_at=4");
+  for (int call = 0; call < 100 && kept(Reason::device_failed) == 0; ++call) multiply(130, slow_);
+  EXPECT_EQ(kept(Reason::device_failed), 1);
+  EXPECT_EQ(row().offloaded, 0);
+}
+
+TEST_F(Dispatch, DecidesForManyThreadsAtOnce) {
+  use("emulated");
+  {
+    std::vector<std::jthread> threads;
+    threads.reserve(4);
+    for (int seed = 0; seed < 4; ++seed) {
+      threads.emplace_back([&, seed] {
+        for (int call = 0; call < 100 && row().offloaded < 6; ++call) multiply(130, slow_, seed);
+      });
+    }
+  }
+  EXPECT_GE(row().offloaded, 6);
+}
+
+TEST_F(Dispatch, LeavesTheFloatingPointEnvironmentAlone) {
+  use("emulated", {.offload = Offload::always});
+  Random random(22);
+  Problem problem(Call{}, Precision::d, {9, 9, 9}, random);
+  std::feclearexcept(FE_ALL_EXCEPT);
+  std::fesetround(FE_UPWARD);
+  run(problem.call(), plain_);
+  const int raised = std::fetestexcept(FE_ALL_EXCEPT & ~FE_INEXACT);
+  const int rounding = std::fegetround();
+  std::fesetround(FE_TONEAREST);
+  EXPECT_EQ(row().offloaded, 1);
+  EXPECT_EQ(raised, 0);
+  EXPECT_EQ(rounding, FE_UPWARD);
+}
+
+TEST(RateCache, KeepsTheBestRatesAndIgnoresDamage) {
+  std::string folder = ::testing::TempDir() + "outboard-XXXXXX";
+  setenv("XDG_CACHE_HOME", mkdtemp(folder.data()), 1);
+  EXPECT_FALSE(recall_rates("card"));
+  remember_rates("card", {.start_seconds = 9, .upload = 4, .download = 4, .staging = 4});
+  remember_rates("card", {.start_seconds = 1, .upload = 2, .download = 8, .staging = 4});
+  const DeviceRates rates = recall_rates("card").value();
+  EXPECT_EQ(std::tuple(rates.start_seconds, rates.upload, rates.download), std::tuple(1, 4, 8));
+  EXPECT_FALSE(recall_rates("another card"));
+  std::ofstream(std::filesystem::directory_iterator(folder + "/outboard")->path()) << "{\"upl";
+  EXPECT_FALSE(recall_rates("card"));
+  std::filesystem::remove_all(folder);
+  unsetenv("XDG_CACHE_HOME");
+}
+
+}  // namespace
+}  // namespace outboard::testing

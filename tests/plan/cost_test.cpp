@@ -1,0 +1,107 @@
+#include "plan/cost.hpp"
+
+#include "plan/experience.hpp"
+#include "support/problem.hpp"
+
+namespace outboard::testing {
+namespace {
+
+constexpr double host_flops = 500e9;
+const DeviceRates fast_card{.start_seconds = 0.6,
+                            .latency_seconds = 60e-6,
+                            .upload = 40e9,
+                            .download = 40e9,
+                            .staging = 45e9,
+                            .flops = {{50e12, 50e12, 50e12, 50e12}}};
+
+Call dgemm(Sizes sizes) {
+  return with_shapes({}, Precision::d, sizes);
+}
+
+Estimate estimate_of(Sizes sizes, const DeviceRates& device = fast_card) {
+  return estimate(demand_of(dgemm(sizes), INT64_MAX).value(), Precision::d, host_flops, device);
+}
+
+TEST(Cost, PrefersTheDeviceOnlyWhereArithmeticOutweighsTheLink) {
+  const auto device_wins = [](const Estimate& times) { return times.device < times.host; };
+  EXPECT_TRUE(device_wins(estimate_of({4096, 4096, 4096})));
+  EXPECT_TRUE(device_wins(estimate_of({200000, 512, 512})));
+  EXPECT_FALSE(device_wins(estimate_of({128, 128, 128})));
+  EXPECT_FALSE(device_wins(estimate_of({20000, 20000, 4})));
+  EXPECT_FALSE(device_wins(estimate_of({20000, 1, 20000})));
+  DeviceRates weak = fast_card;
+  weak.flops[Precision::d] = 300e9;
+  EXPECT_FALSE(device_wins(estimate_of({8192, 8192, 8192}, weak)));
+}
+
+TEST(Cost, SharesWithTheHostOnlyWhenItsCoresAreFreeAndUseful) {
+  EXPECT_EQ(best_host_share(estimate_of({8192, 8192, 8192})), 0);
+  DeviceRates equal = fast_card;
+  equal.flops[Precision::d] = host_flops;
+  EXPECT_NEAR(best_host_share(estimate_of({8192, 8192, 8192}, equal)), 0.5, 0.01);
+}
+
+TEST(Cost, StartsTheDeviceForOneLargeCallOrManySmallerOnes) {
+  EXPECT_TRUE(repays_start(1.9, 0, 0.6));
+  EXPECT_FALSE(repays_start(0.2, 0.4, 0.6));
+  EXPECT_TRUE(repays_start(0.2, 1.0, 0.6));
+}
+
+TEST(Experience, LeavesADeviceThatProvesSlowAndRetriesItRarely) {
+  const Call call = dgemm({1000, 1000, 1000});
+  const Estimate model{.host = 1, .device = 0.5};
+  Experience experience;
+  int on_device = 0;
+  for (int round = 0; round < 1000; ++round) {
+    if (experience.choose_device(call, model)) {
+      ++on_device;
+      experience.note_device(call, model, 1, 2);
+    } else {
+      experience.note_host(call, 1, 1);
+    }
+  }
+  EXPECT_GT(on_device, 5);
+  EXPECT_LT(on_device, 20);
+  EXPECT_TRUE(experience.choose_device(dgemm({4000, 4000, 4000}), model));
+}
+
+TEST(Experience, ForgivesTheFirstCallOfAKind) {
+  const Call call = dgemm({1000, 1000, 1000});
+  const Estimate model{.host = 1, .device = 0.1};
+  Experience experience;
+  experience.note_device(call, model, 1, 30);
+  EXPECT_TRUE(experience.choose_device(call, model));
+}
+
+TEST(Experience, TurnsToTheDeviceWhenTheHostProvesSlow) {
+  const Call call = dgemm({1000, 1000, 1000});
+  const Estimate model{.host = 1, .device = 2};
+  Experience experience;
+  EXPECT_FALSE(experience.choose_device(call, model));
+  experience.note_host(call, 1, 10);
+  EXPECT_TRUE(experience.choose_device(call, model));
+}
+
+TEST(Experience, NeverTriesADeviceThatModelAndMeasurementBothReject) {
+  const Call call = dgemm({1000, 1000, 1000});
+  Experience experience;
+  for (int round = 0; round < 1000; ++round) {
+    ASSERT_FALSE(experience.choose_device(call, {.host = 1, .device = 1.2}));
+    experience.note_host(call, 1, 1);
+  }
+}
+
+TEST(Experience, AsksOnlyForTrialsThatAreCheapBesideTheCall) {
+  Experience experience;
+  EXPECT_EQ(experience.useful_trial(dgemm({200, 200, 200})), 0);
+  const Call large = dgemm({8192, 8192, 8192});
+  EXPECT_EQ(experience.useful_trial(large), 128);
+  experience.note_host_rate(Precision::d, 2.0 * 128 * 128 * 128, 1e-4);
+  EXPECT_EQ(experience.useful_trial(large), 256);
+  experience.note_host_rate(Precision::d, 2e9, 0.01);
+  EXPECT_EQ(experience.useful_trial(large), 0);
+  EXPECT_DOUBLE_EQ(experience.host_flops(Precision::d), 200e9);
+}
+
+}  // namespace
+}  // namespace outboard::testing

@@ -1,0 +1,122 @@
+#include "plan/schedule.hpp"
+
+#include "plan/cost.hpp"
+#include "plan/tiling.hpp"
+#include "support/problem.hpp"
+
+namespace outboard::testing {
+namespace {
+
+constexpr std::int64_t gibibyte = std::int64_t{1} << 30;
+
+double bytes_of(const std::vector<Transfer>& transfers) {
+  double bytes = 0;
+  for (const Transfer& transfer : transfers) {
+    EXPECT_LE(transfer.host.bytes(), slot_bytes);
+    bytes += static_cast<double>(transfer.host.bytes());
+  }
+  return bytes;
+}
+
+Call dgemm(Sizes sizes) {
+  return with_shapes({}, Precision::d, sizes);
+}
+
+TEST(Schedule, MovesEachByteOfAProductOnceWhenItFits) {
+  for (const Sizes sizes :
+       {Sizes{8192, 8192, 8192}, Sizes{200000, 512, 512}, Sizes{1024, 1024, 200000},
+        Sizes{4999, 3001, 777}, Sizes{3, 2, 9000000}}) {
+    Call call = dgemm(sizes);
+    const std::int64_t snug = (call.a.bytes() + call.b.bytes() + call.c.bytes()) * 101 / 100;
+    const Schedule overwriting = make_schedule(call, {}, snug).value();
+    EXPECT_EQ(bytes_of(overwriting.uploads), call.a.bytes() + call.b.bytes());
+    EXPECT_EQ(bytes_of(overwriting.downloads), call.c.bytes());
+    call.beta = 1;
+    EXPECT_EQ(bytes_of(make_schedule(call, {}, snug)->uploads),
+              call.a.bytes() + call.b.bytes() + call.c.bytes());
+  }
+}
+
+TEST(Schedule, MovesLittleMoreThanTheNeededTriangle) {
+  Random random(5);
+  for (const Function function : all_functions()) {
+    const Call call =
+        with_shapes(random_flags(function, random), function.precision, {5000, 3000, 700});
+    const Schedule schedule = make_schedule(call, {}, 16 * gibibyte).value();
+    const Demand needed = demand_of(call, 16 * gibibyte).value();
+    EXPECT_NEAR(bytes_of(schedule.uploads), needed.upload_bytes, 0.03 * needed.upload_bytes);
+    EXPECT_NEAR(bytes_of(schedule.downloads), needed.download_bytes, 0.03 * needed.download_bytes);
+  }
+}
+
+TEST(Schedule, UploadsTheFactorOfASquareOnce) {
+  Call call = dgemm({4096, 4096, 4096});
+  call.b = call.a;
+  EXPECT_EQ(bytes_of(make_schedule(call, {}, gibibyte)->uploads), call.a.bytes());
+}
+
+TEST(Schedule, ReusesBlocksUnderACap) {
+  const Call call = dgemm({16384, 16384, 16384});
+  const Schedule schedule = make_schedule(call, {}, gibibyte).value();
+  EXPECT_LE(schedule.workspace_bytes, gibibyte);
+  EXPECT_LE(bytes_of(schedule.uploads), 2 * (call.a.bytes() + call.b.bytes()));
+  EXPECT_EQ(bytes_of(schedule.downloads), call.c.bytes());
+  EXPECT_EQ(demand_of(call, gibibyte)->upload_bytes, bytes_of(schedule.uploads));
+}
+
+TEST(Schedule, StartsComputingAndDownloadingBeforeTheUploadEnds) {
+  const Schedule schedule = make_schedule(dgemm({8192, 8192, 8192}), {}, 4 * gibibyte).value();
+  const Step& awaited = schedule.steps[schedule.downloads.front().needs.steps - 1];
+  EXPECT_LE(awaited.needs.uploads, std::ssize(schedule.uploads) / 4);
+}
+
+TEST(Schedule, StaysWithinAnyCapThatItAccepts) {
+  Random random(6);
+  int accepted = 0;
+  for (int trial = 0; trial < 10; ++trial) {
+    for (const Function function : all_functions()) {
+      const auto size = [&] {
+        return between(random, 1, std::int64_t{1} << between(random, 1, 13));
+      };
+      const Call call =
+          with_shapes(random_flags(function, random), function.precision, {size(), size(), size()});
+      const std::int64_t cap =
+          (call.a.bytes() + call.b.bytes() + call.c.bytes()) / between(random, 1, 8);
+      const auto schedule = make_schedule(call, host_tile(call, one_of(random, {0.0, 0.3})), cap);
+      if (!schedule) continue;
+      ++accepted;
+      EXPECT_LE(schedule->workspace_bytes, cap);
+    }
+  }
+  EXPECT_GT(accepted, 250);
+}
+
+TEST(Schedule, IsRefusedWhenTheCapIsHopeless) {
+  EXPECT_FALSE(make_schedule(dgemm({100, 100, 100}), {}, 16));
+  EXPECT_FALSE(make_schedule(dgemm({16384, 16384, 16384}), {}, 65536));
+}
+
+TEST(Schedule, AddressesOperandsPastTwoToThe31Elements) {
+  const Call call = dgemm({60000, 50000, 2});
+  const Schedule schedule = make_schedule(call, {}, 64 * gibibyte).value();
+  EXPECT_EQ(bytes_of(schedule.downloads), 60000.0 * 50000 * 8);
+  std::byte* end = call.c.data;
+  for (const Transfer& transfer : schedule.downloads) {
+    end = std::max(end, transfer.host.data + transfer.host.extent_bytes());
+  }
+  EXPECT_EQ(end, call.c.data + call.c.bytes());
+}
+
+TEST(HostTile, HoldsItsShareOfTheWork) {
+  Random random(7);
+  for (const Function function : all_functions()) {
+    Call call = with_shapes(random_flags(function, random), function.precision, {900, 700, 500});
+    call.alpha = 1;
+    double flops = 0;
+    for (const Call& piece : calls_for(call, host_tile(call, 0.3))) flops += piece.flops();
+    EXPECT_NEAR(flops / call.flops(), 0.3, 0.01) << function.name().data();
+  }
+}
+
+}  // namespace
+}  // namespace outboard::testing

@@ -1,0 +1,69 @@
+"""Netlib's level-3 testers, from Debian's libblas-test and libblas64-test."""
+
+import os
+import platform
+import re
+from pathlib import Path
+
+import pytest
+
+LIBRARIES = Path(os.environ.get("NETLIB_ROOT", f"/usr/lib/{platform.machine()}-linux-gnu"))
+REAL = ["gemm", "symm", "syrk", "syr2k", "trmm", "trsm"]
+COMPLEX = [*REAL, "hemm", "herk", "her2k"]
+
+
+def run_tester(outboard, options, folder, program, input_name):
+    folder = LIBRARIES / folder
+    if not (folder / program).exists():
+        pytest.skip(f"{folder / program} is not installed")
+    # The folder also holds the reference BLAS, whose error exits the testers expect.
+    search = f"{folder}:{os.environ.get('LD_LIBRARY_PATH', '')}".rstrip(":")
+    result = outboard.run(
+        options,
+        folder / program,
+        input=(folder / input_name).read_text(),
+        env={"LD_LIBRARY_PATH": search},
+    )
+    output = result.stdout + "".join(path.read_text() for path in outboard.folder.glob("*.out"))
+    assert not re.search("FAIL|FATAL|SUSPECT|ABANDONED", output), output
+    return output, result.report
+
+
+def check(output, report, precision):
+    names = [precision + name for name in (REAL if precision in "sd" else COMPLEX)]
+    assert sorted(report) == sorted(names)
+    assert output.count("PASSED THE TESTS OF ERROR-EXITS") == len(names)
+    for name in names:
+        passed = rf"{name} +PASSED THE [A-Z -]*COMPUTATIONAL TESTS \( *(\d+) CALLS"
+        calls = sum(map(int, re.findall(passed, output, re.IGNORECASE)))
+        kept = report[name]["kept_on_host"]
+        assert set(kept) <= {"empty", "invalid argument"}
+        assert report[name]["offloaded"] + kept.get("empty", 0) == calls
+        assert report[name]["offloaded"] > calls / 2
+
+
+@pytest.mark.parametrize("precision", "sdcz")
+@pytest.mark.parametrize("folder", ["blas", "blas64"])
+def test_fortran(outboard, forced, folder, precision):
+    tester = f"xblat3{precision}", f"{precision}blat3.in"
+    check(*run_tester(outboard, forced, folder, *tester), precision)
+
+
+@pytest.mark.parametrize("precision", "sdcz")
+def test_cblas_in_both_orders(outboard, forced, precision):
+    output, report = run_tester(outboard, forced, "blas", f"x{precision}cblat3", f"{precision}in3")
+    assert "ROW-MAJOR" in output and "COLUMN-MAJOR" in output
+    check(output, report, precision)
+
+
+@pytest.mark.parametrize(
+    ("folder", "program", "input_name"),
+    [
+        ("blas", "xblat3z", "zblat3.in"),
+        ("blas", "xzcblat3", "zin3"),
+        ("blas64", "xzcblat3", "zin3"),
+    ],
+)
+def test_tiles_and_host_share(outboard, emulated, folder, program, input_name):
+    options = [*emulated, "--host-share", "0.4", "--max-memory", "2K"]
+    check(*run_tester(outboard, options, folder, program, input_name), "z")

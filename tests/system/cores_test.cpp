@@ -1,0 +1,53 @@
+#include "system/cores.hpp"
+
+#include <gtest/gtest.h>
+#include <sched.h>
+
+#include <fstream>
+#include <thread>
+
+namespace outboard {
+namespace {
+
+class Cores : public ::testing::Test {
+ protected:
+  void SetUp() override { ASSERT_NE(mkdtemp(root_.data()), nullptr); }
+  void TearDown() override { std::filesystem::remove_all(root_); }
+
+  void write(const std::string& name, const std::string& text) {
+    const std::filesystem::path path = root_ + name;
+    std::filesystem::create_directories(path.parent_path());
+    std::ofstream(path) << text;
+  }
+
+  std::string root_ = ::testing::TempDir() + "outboard-XXXXXX";
+};
+
+TEST_F(Cores, FollowTheQuotaOfAnAncestorGroup) {
+  const int unlimited = usable_cores(root_);
+  write("/proc/self/cgroup", "0::/jobs/mine\n");
+  write("/sys/fs/cgroup/jobs/mine/cpu.max", "max 100000\n");
+  EXPECT_EQ(usable_cores(root_), unlimited);
+  write("/sys/fs/cgroup/jobs/cpu.max", "50000 100000\n");
+  EXPECT_EQ(usable_cores(root_), 1);
+}
+
+TEST_F(Cores, FollowAVersionOneQuota) {
+  write("/proc/self/cgroup", "5:memory:/x\n4:cpu,cpuacct:/x\n");
+  write("/sys/fs/cgroup/cpu,cpuacct/x/cpu.cfs_quota_us", "100000\n");
+  write("/sys/fs/cgroup/cpu,cpuacct/x/cpu.cfs_period_us", "100000\n");
+  EXPECT_EQ(usable_cores(root_), 1);
+}
+
+TEST_F(Cores, FollowTheAffinityMask) {
+  std::thread([&] {
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    CPU_SET(sched_getcpu(), &one);
+    ASSERT_EQ(sched_setaffinity(0, sizeof one, &one), 0);
+    EXPECT_EQ(usable_cores(root_), 1);
+  }).join();
+}
+
+}  // namespace
+}  // namespace outboard
