@@ -35,8 +35,8 @@ target_link_libraries(outboard_device_emulated PRIVATE outboard_base)
 
 if(CUDAToolkit_FOUND)
   outboard_add_module(outboard_device_cuda outboard_device_plugin
-    devices/cuda/context.cpp devices/cuda/device.cpp devices/cuda/libraries.cpp
-    devices/cuda/queue.cpp devices/cuda/routines.cpp)
+    devices/cuda/context.cpp devices/cuda/device.cpp devices/cuda/exit_guard.cpp
+    devices/cuda/libraries.cpp devices/cuda/queue.cpp devices/cuda/routines.cpp)
   target_include_directories(outboard_device_cuda SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
   target_link_libraries(outboard_device_cuda PRIVATE outboard_base)
 endif()

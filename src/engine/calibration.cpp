@@ -74,16 +74,6 @@ void measure_link(Offloader& offloader, DeviceRates& rates) {
     const auto bytes = static_cast<double>(pieces * piece.bytes());
     rates.download = bytes / seconds;
     rates.upload = bytes / seconds_for(Direction::up, piece, pieces);
-    rates.staging = bytes / best_of_two([&] {
-                      stager.begin(true);
-                      for (std::int64_t index = 0; index < pieces; ++index) {
-                        while (stager.busy(Direction::up, index)) stager.help();
-                        Matrix host = piece;
-                        host.data += index * piece.bytes();
-                        stager.start(Direction::up, index, host, Part::all);
-                      }
-                      stager.end();
-                    });
   });
 }
 

@@ -10,7 +10,7 @@
 
 namespace outboard {
 
-// Fills in the latency and the rates of the link and of staging. Throws if the device fails.
+// Fills in the latency and the rates of the link. Throws if the device fails.
 void measure_link(Offloader& offloader, DeviceRates& rates);
 
 // The rate of gemm on resident data; zero if the device has no room. Throws if it fails.

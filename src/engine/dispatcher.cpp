@@ -95,7 +95,7 @@ Dispatcher::Decision Dispatcher::weigh(const Call& call, const Library& library,
   } else if (backlog_ > 0 && backlog_ + expected.device > expected.host) {
     decision.stays = Reason::device_busy;
   } else {
-    decision.host_share = best_host_share(expected);
+    decision.host_share = experience.choose_share(call, model);
     decision.booked_seconds = expected.device;
   }
   return decision;
@@ -132,7 +132,7 @@ void Dispatcher::learn(const Call& call, const Library& library, const Decision&
   const std::lock_guard lock(mutex_);
   Experience& experience = experience_[&library];
   if (decision.stays) {
-    experience.note_host(call, 1, outcome.host_seconds);
+    experience.note_host(call, outcome.host_seconds);
     if (decision.stays == Reason::start_not_repaid) {
       missed_savings_ += std::max(0.0, outcome.host_seconds - decision.model->device);
     }
@@ -141,8 +141,8 @@ void Dispatcher::learn(const Call& call, const Library& library, const Decision&
   // Rounding must not leave a trace of backlog behind.
   backlog_ = backlog_ - decision.booked_seconds < 1e-9 ? 0 : backlog_ - decision.booked_seconds;
   if (outcome.setback) return;
-  experience.note_host(call, decision.host_share, outcome.host_seconds);
-  experience.note_device(call, *decision.model, 1 - decision.host_share, outcome.device_seconds);
+  experience.note_device(call, *decision.model, outcome.device_seconds, decision.host_share,
+                         outcome.host_seconds);
 }
 
 void Dispatcher::before_fork() {

@@ -13,7 +13,7 @@ namespace outboard {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FlopRates, values)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceRates, start_seconds, latency_seconds, upload, download,
-                                   staging, flops)
+                                   flops)
 
 namespace {
 
@@ -34,7 +34,6 @@ DeviceRates best_of(DeviceRates rates, const DeviceRates& other) {
   rates.latency_seconds = std::min(rates.latency_seconds, other.latency_seconds);
   rates.upload = std::max(rates.upload, other.upload);
   rates.download = std::max(rates.download, other.download);
-  rates.staging = std::max(rates.staging, other.staging);
   for (const Precision precision : precisions) {
     rates.flops[precision] = std::max(rates.flops[precision], other.flops[precision]);
   }
@@ -48,7 +47,7 @@ std::optional<DeviceRates> recall_rates(const std::string& identity) noexcept {
     std::ifstream file(file_for(identity));
     if (!file) return std::nullopt;
     const auto rates = nlohmann::json::parse(file).get<DeviceRates>();
-    if (std::min({rates.upload, rates.download, rates.staging}) <= 0) return std::nullopt;
+    if (std::min(rates.upload, rates.download) <= 0) return std::nullopt;
     return rates;
   } catch (const std::exception&) {
     return std::nullopt;

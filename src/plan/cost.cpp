@@ -47,17 +47,16 @@ Estimate estimate(const Demand& demand, Precision precision, double host_flops,
   const double transfer =
       demand.upload_bytes / device.upload + demand.download_bytes / device.download;
   const double arithmetic = demand.flops / device.flops[precision];
-  // A copy both reads and writes, so the host can pass over its operands in half the time.
-  return {std::max(demand.flops / host_flops, demand.operand_bytes / (2 * device.staging)),
-          device.latency_seconds + std::max(transfer, arithmetic) +
-              unhidden_fraction * std::min(transfer, arithmetic),
-          (demand.upload_bytes + demand.download_bytes) / device.staging};
+  const double on_device = device.latency_seconds + std::max(transfer, arithmetic) +
+                           unhidden_fraction * std::min(transfer, arithmetic);
+  // Staging both reads and writes, so the host passes over its operands at least twice as fast.
+  return {std::max(demand.flops / host_flops, demand.operand_bytes / (2 * device.upload)),
+          on_device, std::max(0.0, arithmetic - transfer) / on_device};
 }
 
 double best_host_share(const Estimate& estimate) {
-  // The host computes only while it is not staging: share * host + (1 - share) * staging must
-  // equal (1 - share) * device.
-  const double waiting = std::max(0.0, estimate.device - estimate.staging);
+  // The host's part must fit in the time that the device's part leaves its cores free.
+  const double waiting = estimate.device * estimate.idle_fraction;
   const double share = waiting / (estimate.host + waiting);
   const bool useful = share >= least_useful_share && estimate.device >= shortest_shared_seconds;
   return useful ? share : 0;

@@ -20,9 +20,10 @@ struct Demand {
 std::optional<Demand> demand_of(const Call& call, std::int64_t memory);
 
 struct Estimate {
-  double host = 0;     // seconds
-  double device = 0;   // seconds, transfers included
-  double staging = 0;  // of those, the seconds for which the host's cores are copying
+  double host = 0;    // seconds
+  double device = 0;  // seconds, transfers included
+  // The part of the device's time in which nothing is being staged, and the host's cores are free.
+  double idle_fraction = 0;
 };
 
 Estimate estimate(const Demand& demand, Precision precision, double host_flops,

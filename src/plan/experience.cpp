@@ -13,6 +13,7 @@ constexpr std::int64_t largest_trial = 1024;
 constexpr double trial_fraction = 1.0 / 32;
 // Retrying the losing side takes at most this part of the time.
 constexpr double retry_fraction = 1.0 / 50;
+constexpr int most_futile_shares = 2;
 
 }  // namespace
 
@@ -75,17 +76,29 @@ bool Experience::choose_device(const Call& call, const Estimate& model) {
   return !device;
 }
 
-void Experience::note_host(const Call& call, double fraction, double seconds) {
+double Experience::choose_share(const Call& call, const Estimate& model) const {
+  const auto found = similar_.find(key_of(call));
+  if (found != similar_.end() && found->second.futile_shares >= most_futile_shares) return 0;
+  return best_host_share(corrected(call, model));
+}
+
+void Experience::note_host_part(const Call& call, double fraction, double seconds) {
   const double flops = call.flops() * fraction;
   if (flops <= 0 || seconds <= 0) return;
   similar_[key_of(call)].host_seconds_per_flop.add(seconds / flops);
   note_host_rate(call.precision(), flops, seconds);
 }
 
-void Experience::note_device(const Call& call, const Estimate& model, double fraction,
-                             double seconds) {
+void Experience::note_device(const Call& call, const Estimate& model, double seconds,
+                             double host_share, double host_seconds) {
   Similar& seen = similar_[key_of(call)];
-  const double error = seconds / (model.device * fraction);
+  if (host_share > 0) {
+    // The two slow each other down, so the yardstick is the best that is known of the device alone.
+    const double alone = std::min(model.device, corrected(call, model).device);
+    seen.futile_shares = std::max(seconds, host_seconds) > alone ? seen.futile_shares + 1 : 0;
+    note_host_part(call, host_share, host_seconds);
+  }
+  const double error = seconds / (model.device * (1 - host_share));
   // The first call of a kind may have had to load kernels or grow the workspace.
   if (seen.device_warm || error < 1) seen.device_error.add(error);
   seen.device_warm = true;

@@ -31,9 +31,14 @@ class Experience {
   // so that one slow call does not decide for good.
   bool choose_device(const Call& call, const Estimate& model);
 
-  // `fraction` of the call took `seconds`.
-  void note_host(const Call& call, double fraction, double seconds);
-  void note_device(const Call& call, const Estimate& model, double fraction, double seconds);
+  // The host's share of a call that goes to the device: none if sharing has not paid before.
+  double choose_share(const Call& call, const Estimate& model) const;
+
+  // The whole call took `seconds` on the host.
+  void note_host(const Call& call, double seconds) { note_host_part(call, 1, seconds); }
+  // The device took `seconds` for its part of the call, and the host `host_seconds` for its share.
+  void note_device(const Call& call, const Estimate& model, double seconds, double host_share = 0,
+                   double host_seconds = 0);
 
  private:
   // A measured quantity that interference can only raise: it falls at once, and rises by halves.
@@ -48,10 +53,12 @@ class Experience {
     Smoothed host_seconds_per_flop;
     Smoothed device_error;  // measured over modelled
     bool device_warm = false;
+    int futile_shares = 0;  // in a row
     double seconds_since_retry = 0;
   };
   using Key = std::tuple<std::size_t, int, int, int>;
   static Key key_of(const Call& call);
+  void note_host_part(const Call& call, double fraction, double seconds);
 
   std::map<Key, Similar> similar_;
   FlopRates best_;

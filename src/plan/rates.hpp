@@ -23,8 +23,6 @@ struct DeviceRates {
   // Bytes per second between ordinary host memory and the device, staging included.
   double upload = 0;
   double download = 0;
-  // Bytes per second of the staging copies alone, while they occupy the host's cores.
-  double staging = 0;
   FlopRates flops{};
 };
 

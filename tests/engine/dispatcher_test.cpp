@@ -155,8 +155,8 @@ TEST(RateCache, KeepsTheBestRatesAndIgnoresDamage) {
   std::string folder = ::testing::TempDir() + "outboard-XXXXXX";
   setenv("XDG_CACHE_HOME", mkdtemp(folder.data()), 1);
   EXPECT_FALSE(recall_rates("card"));
-  remember_rates("card", {.start_seconds = 9, .upload = 4, .download = 4, .staging = 4});
-  remember_rates("card", {.start_seconds = 1, .upload = 2, .download = 8, .staging = 4});
+  remember_rates("card", {.start_seconds = 9, .upload = 4, .download = 4});
+  remember_rates("card", {.start_seconds = 1, .upload = 2, .download = 8});
   const DeviceRates rates = recall_rates("card").value();
   EXPECT_EQ(std::tuple(rates.start_seconds, rates.upload, rates.download), std::tuple(1, 4, 8));
   EXPECT_FALSE(recall_rates("another card"));

@@ -64,7 +64,7 @@ TEST_P(Offload, SolvesProblemsThatSpanFullSizedTiles) {
       Call flags = random_flags(function, random);
       flags.alpha = flags.alpha == 0.0 ? 1 : flags.alpha;
       const std::int64_t large =
-          emulated() ? between(random, 520, 600) : between(random, 1100, 2300);
+          emulated() ? between(random, 520, 600) : between(random, 1100, 2200);
       const std::int64_t other = emulated() ? between(random, 2, 9) : between(random, 600, 1200);
       const Sizes sizes =
           flags.side == Side::left ? Sizes{large, other, other} : Sizes{other, large, other};

@@ -11,7 +11,6 @@ const DeviceRates fast_card{.start_seconds = 0.6,
                             .latency_seconds = 60e-6,
                             .upload = 40e9,
                             .download = 40e9,
-                            .staging = 45e9,
                             .flops = {{50e12, 50e12, 50e12, 50e12}}};
 
 Call dgemm(Sizes sizes) {
@@ -36,6 +35,7 @@ TEST(Cost, PrefersTheDeviceOnlyWhereArithmeticOutweighsTheLink) {
 
 TEST(Cost, SharesWithTheHostOnlyWhenItsCoresAreFreeAndUseful) {
   EXPECT_EQ(best_host_share(estimate_of({8192, 8192, 8192})), 0);
+  EXPECT_EQ(best_host_share(estimate_of({200000, 512, 512})), 0);
   DeviceRates equal = fast_card;
   equal.flops[Precision::d] = host_flops;
   EXPECT_NEAR(best_host_share(estimate_of({8192, 8192, 8192}, equal)), 0.5, 0.01);
@@ -55,9 +55,9 @@ TEST(Experience, LeavesADeviceThatProvesSlowAndRetriesItRarely) {
   for (int round = 0; round < 1000; ++round) {
     if (experience.choose_device(call, model)) {
       ++on_device;
-      experience.note_device(call, model, 1, 2);
+      experience.note_device(call, model, 2);
     } else {
-      experience.note_host(call, 1, 1);
+      experience.note_host(call, 1);
     }
   }
   EXPECT_GT(on_device, 5);
@@ -69,7 +69,7 @@ TEST(Experience, ForgivesTheFirstCallOfAKind) {
   const Call call = dgemm({1000, 1000, 1000});
   const Estimate model{.host = 1, .device = 0.1};
   Experience experience;
-  experience.note_device(call, model, 1, 30);
+  experience.note_device(call, model, 30);
   EXPECT_TRUE(experience.choose_device(call, model));
 }
 
@@ -78,7 +78,7 @@ TEST(Experience, TurnsToTheDeviceWhenTheHostProvesSlow) {
   const Estimate model{.host = 1, .device = 2};
   Experience experience;
   EXPECT_FALSE(experience.choose_device(call, model));
-  experience.note_host(call, 1, 10);
+  experience.note_host(call, 10);
   EXPECT_TRUE(experience.choose_device(call, model));
 }
 
@@ -87,8 +87,19 @@ TEST(Experience, NeverTriesADeviceThatModelAndMeasurementBothReject) {
   Experience experience;
   for (int round = 0; round < 1000; ++round) {
     ASSERT_FALSE(experience.choose_device(call, {.host = 1, .device = 1.2}));
-    experience.note_host(call, 1, 1);
+    experience.note_host(call, 1);
   }
+}
+
+TEST(Experience, RebalancesASharedCallAndStopsSharingIfThatDoesNotPay) {
+  const Call call = dgemm({1000, 1000, 1000});
+  const Estimate model{.host = 1, .device = 1, .idle_fraction = 1};
+  Experience experience;
+  EXPECT_EQ(experience.choose_share(call, model), 0.5);
+  experience.note_device(call, model, 0.5, 0.5, 0.75);
+  EXPECT_DOUBLE_EQ(experience.choose_share(call, model), 0.4);
+  for (int round = 0; round < 2; ++round) experience.note_device(call, model, 1.1, 0.4, 1.1);
+  EXPECT_EQ(experience.choose_share(call, model), 0);
 }
 
 TEST(Experience, AsksOnlyForTrialsThatAreCheapBesideTheCall) {

@@ -49,13 +49,22 @@ def test_child_forked_after_the_start_uses_the_host(outboard, forced):
 
 @pytest.mark.parametrize(
     ("scenario", "products"),
-    [("only-at-exit", 1), ("also-at-exit", 2), ("exit-while-busy", 2), ("traps", 1)],
+    [("only-at-exit", 1), ("also-at-exit", 2), ("traps", 1)],
 )
 def test_exits_and_traps(outboard, forced, scenario, products):
     result = outboard.run(forced, outboard.clients / "scenario", scenario)
     assert (result.stdout, result.stderr) == ("right\n" * products, "")
     assert result.report["dgemm"]["calls"] >= products
     assert result.report["dgemm"]["offloaded"] >= 1
+
+
+def test_exit_while_another_thread_is_in_a_call(outboard, forced):
+    # OpenBLAS itself may crash when it is shut down under a running call.
+    plain = {"LD_PRELOAD": str(outboard.clients / "libblas_narrow.so")}
+    for _ in range(4):
+        result = outboard.run(forced, outboard.clients / "scenario", "exit-while-busy", env=plain)
+        assert (result.stdout, result.stderr) == ("right\nright\n", "")
+        assert result.report["dgemm"]["offloaded"] >= 2
 
 
 def test_cost_model_raises_no_trap(outboard):

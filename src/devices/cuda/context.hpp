@@ -1,7 +1,8 @@
 #pragma once
 
-#include <mutex>
+#include <exception>
 
+#include "devices/cuda/exit_guard.hpp"
 #include "devices/cuda/libraries.hpp"
 
 namespace outboard::cuda {
@@ -29,7 +30,7 @@ class Context {
     Scope& operator=(const Scope&) = delete;
 
    private:
-    std::unique_lock<std::mutex> lock_;
+    ExitGuard guard_;
   };
 
   // Runs `body` in the context if that still exists; otherwise there is nothing left to clean.
@@ -48,9 +49,5 @@ class Context {
   CUcontext handle_ = nullptr;
   unsigned long long id_ = 0;
 };
-
-// cuBLAS registers destructors for the process's exit whenever it first uses a part of itself.
-// Call this after each such use, so that we stop calling it before any of them runs.
-void stop_before_vendor_exit_handlers();
 
 }  // namespace outboard::cuda

@@ -17,7 +17,7 @@ class CudaDevice final : public Device {
  public:
   explicit CudaDevice(int index) : context_(index) {
     blas();
-    stop_before_vendor_exit_handlers();
+    renew_exit_guard();
   }
 
   DeviceDescription describe() override {
@@ -135,7 +135,6 @@ class CudaPlugin final : public Plugin {
              .latency_seconds = 1e-4,
              .upload = 12e9,
              .download = 12e9,
-             .staging = 20e9,
              .flops = {{10e12, 5e12, 10e12, 5e12}}},
             identity(choice.index)};
   }

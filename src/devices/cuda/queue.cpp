@@ -76,6 +76,7 @@ class CudaQueue final : public Queue {
   }
 
   std::int64_t pending() override {
+    const ExitGuard guard;
     if (!recorded_.empty()) {
       const Context::Scope scope(context_);
       api_.check(retire(), "running on the GPU");
@@ -84,13 +85,11 @@ class CudaQueue final : public Queue {
     return std::ssize(recorded_);
   }
 
-  // This alone goes on while the process exits: a copy in flight must end before the host
-  // takes over, and the driver, unlike cuBLAS, answers with an error once it has shut down.
   std::int64_t drain() noexcept override {
-    if (submitted_) {
+    const ExitGuard guard;
+    if (ExitGuard::open() && (!recorded_.empty() || record_failure_ != CUDA_SUCCESS)) {
       api_.cuStreamSynchronize(stream_);
       retire();
-      submitted_ = false;
     }
     return std::ssize(recorded_) + (record_failure_ == CUDA_SUCCESS ? 0 : 1);
   }
@@ -98,14 +97,13 @@ class CudaQueue final : public Queue {
  private:
   template <typename Operation>
   void submit(Operation&& operation) {
-    api_.check(record_failure_, "recording an event");
     const Context::Scope scope(context_);
+    api_.check(record_failure_, "recording an event");
     if (spare_.empty()) {
       CUevent event = nullptr;
       api_.check(api_.cuEventCreate(&event, CU_EVENT_DISABLE_TIMING), "making an event");
       spare_.push_back(event);
     }
-    submitted_ = true;
     operation();
     // The operation is queued now, so a failure from here on is reported by pending().
     record_failure_ = api_.cuEventRecord(spare_.back(), stream_);
@@ -130,7 +128,8 @@ class CudaQueue final : public Queue {
   std::deque<CUevent> recorded_;
   std::vector<CUevent> spare_;
   CUresult record_failure_ = CUDA_SUCCESS;
-  bool submitted_ = false;
+  // A copy in flight must end while we can still wait for it, or the host could not take over.
+  LastAction drain_at_exit_{[this] { drain(); }};
 };
 
 }  // namespace

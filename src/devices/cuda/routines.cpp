@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <string_view>
 
-#include "devices/cuda/context.hpp"
+#include "devices/cuda/exit_guard.hpp"
 
 namespace outboard::cuda {
 namespace {
@@ -66,14 +66,24 @@ cublasStatus_t invoke(void* function, cublasHandle_t handle, const Call& call, c
   return CUBLAS_STATUS_NOT_SUPPORTED;
 }
 
+// BLAS lets the imaginary part of a Hermitian C's diagonal hold anything, but cuBLAS multiplies
+// it into the real part, so that NaN there would spread.
+void clear_imaginary_diagonal(const Matrix& c, CUstream stream) {
+  const std::int64_t element = element_bytes(c.precision);
+  driver().check(
+      driver().cuMemsetD2D32Async(reinterpret_cast<CUdeviceptr>(c.data + element / 2),
+                                  c.stride_bytes() + element, 0, element / 2 / 4, c.rows, stream),
+      "clearing a Hermitian diagonal");
+}
+
 }  // namespace
 
-Routines::Routines(CUstream stream) {
+Routines::Routines(CUstream stream) : stream_(stream) {
   const Blas& api = blas();
   api.check(api.cublasCreate(&handle_), "starting");
   api.check(api.cublasSetStream(handle_, stream), "choosing a stream");
   api.check(api.cublasSetMathMode(handle_, exact_math_mode()), "choosing full precision");
-  stop_before_vendor_exit_handlers();
+  renew_exit_guard();
 }
 
 Routines::~Routines() {
@@ -87,13 +97,17 @@ void Routines::launch(const Call& call) {
     const char letter = "SDCZ"[static_cast<std::size_t>(call.precision())];
     function = blas().find(fmt::format("cublas{}{}_v2_64", letter, row_of(call.routine).name));
   }
+  const bool changes_nothing = call.beta == 1.0 && call.depth() == 0;
+  if (call.hermitian() && !call.has_side() && call.reads_output() && !changes_nothing) {
+    clear_imaginary_diagonal(call.c, stream_);
+  }
   const cublasStatus_t status = with_element_type(call.precision(), [&]<typename T>(T) {
     // cuBLAS reads scalars as its own complex types, which are aligned to their size.
     alignas(sizeof(T)) const T alpha = narrow_scalar<T>(call.alpha);
     alignas(sizeof(T)) const T beta = narrow_scalar<T>(call.beta);
     return invoke(function, handle_, call, &alpha, &beta);
   });
-  if (first_use) stop_before_vendor_exit_handlers();
+  if (first_use) renew_exit_guard();
   blas().check(status, call.function().name().data());
 }
 

@@ -18,6 +18,7 @@ class Routines {
   void launch(const Call& call);
 
  private:
+  CUstream stream_;
   cublasHandle_t handle_ = nullptr;
   std::array<void*, Function::count> functions_{};
 };

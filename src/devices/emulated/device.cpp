@@ -63,7 +63,6 @@ class EmulatedPlugin final : public Plugin {
              .latency_seconds = 1e-4,
              .upload = link,
              .download = link,
-             .staging = 8e9,
              .flops = {{flops, flops, flops, flops}}},
             {}};
   }
