@@ -34,10 +34,13 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
 if(OUTBOARD_CUDA)
-  find_package(CUDAToolkit 12)
-endif()
-if(NOT CUDAToolkit_FOUND)
-  message(STATUS "Building without the CUDA device, which needs CUDA toolkit 12 or later")
+  # The CUDA device needs NVIDIA's headers to build, but no compiler or library of theirs.
+  find_package(CUDAToolkit 12 QUIET)
+  find_path(OUTBOARD_CUDA_HEADERS cublas_v2.h PATHS ${CUDAToolkit_INCLUDE_DIRS} NO_DEFAULT_PATH
+    DOC "The folder of cuda.h and cublas_v2.h, from CUDA 12 or later")
+  if(NOT OUTBOARD_CUDA_HEADERS)
+    message(NOTICE "Building without the CUDA device: no toolkit of version 12 or later was found")
+  endif()
 endif()
 
 add_subdirectory(src)

@@ -33,11 +33,13 @@ outboard_add_module(outboard_device_emulated outboard_device_plugin
   devices/emulated/device.cpp devices/emulated/queue.cpp)
 target_link_libraries(outboard_device_emulated PRIVATE outboard_base)
 
-if(CUDAToolkit_FOUND)
+if(OUTBOARD_CUDA AND OUTBOARD_CUDA_HEADERS)
   outboard_add_module(outboard_device_cuda outboard_device_plugin
     devices/cuda/context.cpp devices/cuda/device.cpp devices/cuda/exit_guard.cpp
     devices/cuda/libraries.cpp devices/cuda/queue.cpp devices/cuda/routines.cpp)
-  target_include_directories(outboard_device_cuda SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+  target_include_directories(outboard_device_cuda SYSTEM PRIVATE ${OUTBOARD_CUDA_HEADERS})
+  cmake_path(GET OUTBOARD_CUDA_HEADERS PARENT_PATH cuda_root)
+  target_compile_definitions(outboard_device_cuda PRIVATE OUTBOARD_CUDA_ROOT="${cuda_root}")
   target_link_libraries(outboard_device_cuda PRIVATE outboard_base)
 endif()
 

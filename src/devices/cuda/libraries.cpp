@@ -35,15 +35,19 @@ Driver load_driver() {
 }
 
 void* open_blas() {
-  // The release that we were built with comes first, unless the program has loaded the other.
-  const std::array names{fmt::format("libcublas.so.{}", CUBLAS_VER_MAJOR),
-                         fmt::format("libcublas.so.{}", CUBLAS_VER_MAJOR == 12 ? 13 : 12)};
+  // A driver runs the cuBLAS of its own CUDA release, and older ones.
+  int version = 0;
+  driver().check(driver().cuDriverGetVersion(&version), "asking the driver's version");
+  std::vector<std::string> names{"libcublas.so.12"};
+  if (version >= 13000) names.insert(names.begin(), "libcublas.so.13");
   for (const std::string& name : names) {
     if (void* library = dlopen(name.c_str(), RTLD_NOW | RTLD_NOLOAD)) return library;
   }
-  std::vector<std::string> folders{"", "/usr/local/cuda/lib64/"};
-  if (const char* home = std::getenv("CUDA_HOME")) {
-    folders.insert(folders.begin() + 1, fmt::format("{}/lib64/", home));
+  std::vector<std::string> folders{""};
+  const char* home = std::getenv("CUDA_HOME");
+  for (const char* root : {home, OUTBOARD_CUDA_ROOT, "/usr/local/cuda"}) {
+    if (root == nullptr) continue;
+    folders.insert(folders.end(), {fmt::format("{}/lib64/", root), fmt::format("{}/lib/", root)});
   }
   for (const std::string& name : names) {
     for (const std::string& folder : folders) {
@@ -51,8 +55,8 @@ void* open_blas() {
     }
   }
   throw DeviceError(fmt::format(
-      "cannot load {} or {}; install cuBLAS, or add its folder to LD_LIBRARY_PATH or set CUDA_HOME",
-      names[0], names[1]));
+      "cannot load {}; install cuBLAS, or add its folder to LD_LIBRARY_PATH or set CUDA_HOME",
+      fmt::join(names, " or ")));
 }
 
 Blas load_blas() {

@@ -10,19 +10,20 @@ namespace outboard::cuda {
 
 // NVIDIA's headers rename many functions by macro (cuMemAlloc is cuMemAlloc_v2). Members and
 // symbol names both go through that renaming, so they always match the declared types.
-#define OUTBOARD_DRIVER_FUNCTIONS(X)                                                               \
-  X(cuInit)                                                                                        \
-  X(cuGetErrorString)                                                                              \
-  X(cuDeviceGetCount) X(cuDeviceGet) X(cuDeviceGetName) X(cuDeviceGetAttribute)                    \
-      X(cuDeviceTotalMem) X(cuDevicePrimaryCtxRetain) X(cuDevicePrimaryCtxRelease)                 \
-          X(cuCtxPushCurrent) X(cuCtxPopCurrent) X(cuCtxGetId) X(cuMemGetInfo) X(cuMemAlloc)       \
-              X(cuMemFree) X(cuMemHostRegister) X(cuMemHostUnregister) X(cuPointerGetAttributes)   \
-                  X(cuMemcpyHtoDAsync) X(cuMemcpyDtoHAsync) X(cuMemcpy2DAsync) X(cuStreamCreate)   \
-                      X(cuStreamDestroy) X(cuStreamSynchronize) X(cuEventCreate) X(cuEventDestroy) \
-                          X(cuEventRecord) X(cuEventQuery) X(cuMemsetD2D32Async)
+// clang-format off
+#define OUTBOARD_DRIVER_FUNCTIONS(X) \
+  X(cuInit) X(cuDriverGetVersion) X(cuGetErrorString) X(cuDeviceGetCount) X(cuDeviceGet) \
+  X(cuDeviceGetName) X(cuDeviceGetAttribute) X(cuDeviceTotalMem) X(cuDevicePrimaryCtxRetain) \
+  X(cuDevicePrimaryCtxRelease) X(cuCtxPushCurrent) X(cuCtxPopCurrent) X(cuCtxGetId) \
+  X(cuMemGetInfo) X(cuMemAlloc) X(cuMemFree) X(cuMemHostRegister) X(cuMemHostUnregister) \
+  X(cuPointerGetAttributes) X(cuMemcpyHtoDAsync) X(cuMemcpyDtoHAsync) X(cuMemcpy2DAsync) \
+  X(cuStreamCreate) X(cuStreamDestroy) X(cuStreamSynchronize) X(cuEventCreate) X(cuEventDestroy) \
+  X(cuEventRecord) X(cuEventQuery) X(cuMemsetD2D32Async)
 
 #define OUTBOARD_BLAS_FUNCTIONS(X) \
-  X(cublasCreate) X(cublasDestroy) X(cublasSetStream) X(cublasSetMathMode) X(cublasGetStatusString)
+  X(cublasCreate) X(cublasDestroy) X(cublasSetStream) X(cublasSetMathMode) \
+  X(cublasGetStatusString)
+// clang-format on
 
 #define OUTBOARD_MEMBER(function) decltype(&::function) function = nullptr;
 
