@@ -106,6 +106,13 @@ int main(int count, char** words) {
   add_settings(timing, {"--device", "--max-memory", "--threads"});
   timing.footer("\nDevice times include the transfers from and to ordinary host memory.");
 
+  if (count > 1 && *words[1] != '-' &&
+      app.get_subcommands([&](CLI::App* each) { return each->check_name(words[1]); }).empty()) {
+    throw Refusal(
+        fmt::format("'{0}' is not run, devices, doctor or bench; to run a program, use "
+                    "`outboard run {0}`",
+                    words[1]));
+  }
   int own = start_of_program(count, words);
   try {
     app.parse(own, words);

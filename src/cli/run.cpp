@@ -11,6 +11,7 @@
 #include "devices/catalog.hpp"
 #include "engine/entry.hpp"
 #include "report/session.hpp"
+#include "system/threads.hpp"
 
 namespace outboard::cli {
 namespace {
@@ -75,6 +76,7 @@ int execute(const std::vector<std::string>& command) {
 }  // namespace
 
 void require_named_devices(const Settings& settings) {
+  const SignalsBlocked blocked;  // a driver's threads must not take the signals that we pass on
   for (const DeviceChoice& choice : settings.devices) {
     try {
       require_device(choice);
@@ -95,7 +97,10 @@ int run_program(const Settings& settings, const std::vector<std::string>& comman
   // Only a parent can report on a program that is killed, or that skips its exit handlers.
   const std::optional<SharedLedger> outer = inherit_ledger();
   const ReportSession session(settings);
-  const int status = supervise([&] { return execute(command); });
+  // A name such as /dev/stdout or /dev/fd/63 needs its descriptor at the end.
+  const bool keep_descriptors =
+      settings.report_json.starts_with("/dev/") || settings.report_json.starts_with("/proc/");
+  const int status = supervise([&] { return execute(command); }, keep_descriptors);
   if (outer) outer->ledger->add(session.ledger());
   try {
     const Inspection program = inspect_program(command[0]);

@@ -5,8 +5,10 @@
 
 namespace outboard::cli {
 
-// Forks, runs `child`, passes signals on to it and returns its wait status.
-int supervise(const std::function<int()>& child);
+// Forks, runs `child`, passes signals on to it and returns its wait status. Unless told to keep
+// them, closes our copies of its descriptors but for standard error, so that the other end of a
+// pipe sees the program close it.
+int supervise(const std::function<int()>& child, bool keep_descriptors);
 
 // Dies of the signal in a wait status, or returns its exit status.
 int exit_like(int status);

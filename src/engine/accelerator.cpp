@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "devices/catalog.hpp"
 #include "engine/calibration.hpp"
 #include "engine/rate_cache.hpp"
@@ -17,6 +19,10 @@ DeviceRates expected_rates(const DeviceForecast& forecast) {
   for (const Precision precision : precisions) {
     if (rates.flops[precision] <= 0) rates.flops[precision] = forecast.rates.flops[precision];
   }
+  // A start may have been cut short by a context that the program already had, or drawn out by a
+  // cold disk.
+  rates.start_seconds = std::clamp(rates.start_seconds, forecast.rates.start_seconds / 2,
+                                   forecast.rates.start_seconds * 4);
   return rates;
 }
 
@@ -57,14 +63,16 @@ Offloader* Accelerator::ready(std::optional<Precision> to_measure) {
   const std::lock_guard lock(start_mutex_);
   const Status now = status();
   if (now.unusable) return nullptr;
+  const bool unmeasured = to_measure && now.measured_flops[*to_measure] == 0;
+  starting_ = !offloader_ || unmeasured;
   try {
     if (!offloader_) start();
-    if (to_measure && now.measured_flops[*to_measure] == 0) measure(*to_measure);
-    return offloader_.get();
+    if (unmeasured) measure(*to_measure);
   } catch (const std::exception& error) {
     give_up(offloader_ ? Reason::device_failed : Reason::no_device, error.what());
-    return nullptr;
   }
+  starting_ = false;
+  return status().unusable ? nullptr : offloader_.get();
 }
 
 void Accelerator::start() {
@@ -90,16 +98,21 @@ void Accelerator::measure(Precision precision) {
   if (flops > 0) now.rates.flops[precision] = flops;
   now.measured_flops[precision] = now.rates.flops[precision];
   if (!link_measured_) now.rates.start_seconds = start_seconds_ + watch.seconds();
-  link_measured_ = true;
-  {
-    const std::lock_guard lock(status_mutex_);
-    status_.rates = now.rates;
-    status_.measured_flops = now.measured_flops;
+  // Rates under the user's limits say little about the device. Otherwise an earlier, better
+  // measurement stands, since a busy moment must not put the device out of the running.
+  if (settings_.threads == 0 && settings_.max_memory == Settings{}.max_memory) {
+    DeviceRates measured = now.rates;
+    measured.flops = now.measured_flops;
+    const DeviceRates best = remember_rates(identity_, measured);
+    now.rates.latency_seconds = best.latency_seconds;
+    now.rates.upload = best.upload;
+    now.rates.download = best.download;
+    now.rates.flops[precision] = best.flops[precision];
   }
-  // Rates under the user's limits say little about the device.
-  if (settings_.threads > 0 || settings_.max_memory != Settings{}.max_memory) return;
-  now.rates.flops = now.measured_flops;
-  remember_rates(identity_, now.rates);
+  link_measured_ = true;
+  const std::lock_guard lock(status_mutex_);
+  status_.rates = now.rates;
+  status_.measured_flops = now.measured_flops;
 }
 
 void Accelerator::mark_failed(const std::string& problem) {

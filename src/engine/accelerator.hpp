@@ -35,6 +35,9 @@ class Accelerator {
   // needs for it, once. Null if the device is unusable.
   Offloader* ready(std::optional<Precision> to_measure);
 
+  // Whether another thread is starting or measuring it, so that `ready` would wait.
+  bool starting() const { return starting_; }
+
   void mark_failed(const std::string& problem);
 
   // For pthread_atfork. A child must not touch a device that its parent had begun to start.
@@ -56,6 +59,7 @@ class Accelerator {
   std::string identity_;
 
   std::mutex start_mutex_;
+  std::atomic<bool> starting_ = false;
   std::unique_ptr<Offloader> offloader_;
   double start_seconds_ = 0;
   bool link_measured_ = false;

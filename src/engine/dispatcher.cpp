@@ -1,5 +1,10 @@
 #include "engine/dispatcher.hpp"
 
+#include <fmt/format.h>
+
+#include <cfenv>
+#include <cstdio>
+
 #include "devices/catalog.hpp"
 #include "engine/calibration.hpp"
 #include "host/host_blas.hpp"
@@ -39,15 +44,16 @@ Dispatcher::Decision Dispatcher::decide(const Call& call, const Library& library
     return {Reason::too_small};
   }
   if (call.output_overlaps_input()) return {Reason::overlap};
+  if (!forced && std::fegetround() != FE_TONEAREST) return {Reason::rounding};
 
   const Shield shield;
   if (settings_.host_share == 1.0) return {Reason::host_share};
   Decision decision = forced ? Decision{.offloader = accelerator_.ready(std::nullopt)}
                              : decide_by_cost(call, library);
+  if (ledger_ != nullptr) ledger_->device.set_once(accelerator_.status().name);
   if (decision.stays) return decision;
   if (decision.offloader == nullptr) return unusable_device();
   if (settings_.host_share) decision.host_share = *settings_.host_share;
-  if (ledger_ != nullptr) ledger_->device.set_once(accelerator_.status().name);
   return decision;
 }
 
@@ -68,6 +74,8 @@ Dispatcher::Decision Dispatcher::decide_by_cost(const Call& call, const Library&
         return decision;
       }
     }
+    // The thread that is starting the device needs the loader's lock, which this one may hold.
+    if (accelerator_.starting()) return {Reason::device_busy};
     decision.offloader = accelerator_.ready(call.precision());
     if (decision.offloader == nullptr || device.measured_flops[call.precision()] == 0) continue;
     const std::lock_guard lock(mutex_);
@@ -121,7 +129,13 @@ bool Dispatcher::try_host_rate(const Call& call, const Library& library) {
 
 Dispatcher::Decision Dispatcher::unusable_device() {
   const Accelerator::Status device = accelerator_.status();
-  idle_ = true;
+  const bool named = !settings_.devices.empty();
+  if (!idle_.exchange(true) && named && device.unusable == Reason::no_device) {
+    const std::string warning =
+        fmt::format("outboard: cannot use device {}: {}; all calls stay on the host\n",
+                    settings_.devices.front().id(), device.problem);
+    std::fputs(warning.c_str(), stderr);
+  }
   if (ledger_ != nullptr) ledger_->problem.set_once(device.problem);
   return {device.unusable};
 }

@@ -31,10 +31,7 @@ class Engine {
   bool serve(const RawCall& raw, const Library& library) {
     if (library.width == IntegerWidth::unknown) return decline(raw, Reason::unknown_width);
     const bool has_function = library.functions[raw.function.index()] != nullptr;
-    const std::optional<Call> call = [&] {
-      const Shield shield;  // widening a scalar that is NaN may raise a flag
-      return decode(raw, library.convention, library.width);
-    }();
+    const std::optional<Call> call = decode(raw, library.convention, library.width);
     if (!call && has_function) return decline(raw, Reason::invalid);
     if (!call) {
       warn(fmt::format("{} was called with an invalid argument, in a process that has no BLAS",

@@ -43,6 +43,7 @@ Offloader::Offloader(std::unique_ptr<Device> device, int threads, std::int64_t m
       stager_(*device_, threads) {}
 
 Outcome Offloader::run(const Call& call, const Library& library, double host_share) {
+  const Uncancellable uncancellable;
   Outcome outcome;
   std::vector<Tile> undone;
   Tile host;
@@ -108,6 +109,7 @@ std::vector<Tile> Offloader::run_on_device(const Call& call, const Tile& host,
       run_pipeline(*schedule, workspace_.data(), queues_, stager_, pinned);
   outcome.traffic = result.traffic;
   outcome.device_seconds = watch.seconds();
+  workspace_.trim();
   if (result.failure.empty()) return {};
 
   if (result.damaged && call.reads_output()) stop_with_lost_input(call, result.failure);

@@ -28,9 +28,9 @@ std::filesystem::path file_for(const std::string& identity) {
          fmt::format("rates-{:016x}.json", std::hash<std::string>{}(identity));
 }
 
-// A run on a busy machine, or from a cold disk, must not put later programs off the device.
+// A run on a busy machine must not put later programs off the device.
 DeviceRates best_of(DeviceRates rates, const DeviceRates& other) {
-  rates.start_seconds = std::min(rates.start_seconds, other.start_seconds);
+  rates.start_seconds = (rates.start_seconds + other.start_seconds) / 2;
   rates.latency_seconds = std::min(rates.latency_seconds, other.latency_seconds);
   rates.upload = std::max(rates.upload, other.upload);
   rates.download = std::max(rates.download, other.download);
@@ -54,17 +54,19 @@ std::optional<DeviceRates> recall_rates(const std::string& identity) noexcept {
   }
 }
 
-void remember_rates(const std::string& identity, const DeviceRates& rates) noexcept {
+DeviceRates remember_rates(const std::string& identity, const DeviceRates& rates) noexcept {
+  const DeviceRates best = best_of(rates, recall_rates(identity).value_or(rates));
   try {
     const std::filesystem::path path = file_for(identity);
-    if (path.empty()) return;
+    if (path.empty()) return best;
     std::filesystem::create_directories(path.parent_path());
     const std::string draft = fmt::format("{}.{}", path.string(), getpid());
-    std::ofstream(draft) << nlohmann::json(best_of(rates, recall_rates(identity).value_or(rates)));
+    std::ofstream(draft) << nlohmann::json(best);
     std::filesystem::rename(draft, path);
   } catch (const std::exception&) {
     // The home folder may be missing or read-only.
   }
+  return best;
 }
 
 }  // namespace outboard

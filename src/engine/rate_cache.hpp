@@ -10,6 +10,8 @@
 namespace outboard {
 
 std::optional<DeviceRates> recall_rates(const std::string& identity) noexcept;
-void remember_rates(const std::string& identity, const DeviceRates& rates) noexcept;
+
+// Returns the better of these rates and the earlier ones, which is what is kept.
+DeviceRates remember_rates(const std::string& identity, const DeviceRates& rates) noexcept;
 
 }  // namespace outboard

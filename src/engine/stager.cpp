@@ -4,6 +4,7 @@
 
 #include "memory/copy.hpp"
 #include "plan/tiling.hpp"
+#include "system/cores.hpp"
 #include "system/stopwatch.hpp"
 #include "system/threads.hpp"
 
@@ -22,10 +23,12 @@ constexpr std::size_t few_workers = 4;
 Stager::Stager(Device& device, int threads)
     : slots_(std::clamp<std::int64_t>(std::int64_t{2} * threads, 4, most_slots)),
       memory_(device, pinned_bytes()) {
+  const CoreMask cores = process_affinity();
   try {
     // More workers than slots would have nothing to do.
     while (std::ssize(workers_) + 1 < std::min<std::int64_t>(threads, slots_)) {
       workers_.push_back(start_thread([this] { work(); }));
+      pthread_setaffinity_np(workers_.back().native_handle(), sizeof cores, cores.data());
     }
   } catch (const std::system_error&) {
     // At the limit on threads, those that did start are enough; so is the caller alone.

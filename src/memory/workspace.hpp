@@ -7,10 +7,11 @@
 
 namespace outboard {
 
-// The one block of device memory that calls share. It is kept from call to call and only grows.
+// The one block of device memory that calls share. It is kept from call to call unless it is large.
 class Workspace {
  public:
-  Workspace(Device& device, std::int64_t cap) : device_(device), cap_(cap) {}
+  Workspace(Device& device, std::int64_t cap)
+      : device_(device), cap_(cap), most_kept_(device.describe().total_memory / 8) {}
   ~Workspace() { release(); }
   Workspace(const Workspace&) = delete;
   Workspace& operator=(const Workspace&) = delete;
@@ -35,6 +36,12 @@ class Workspace {
     return data_ != nullptr;
   }
 
+  // The program, or another, may need the device too. A call that takes this much memory lasts far
+  // longer than allocating it again.
+  void trim() noexcept {
+    if (size_ > most_kept_) release();
+  }
+
   void release() noexcept {
     if (data_ != nullptr) device_.release(data_);
     data_ = nullptr;
@@ -44,6 +51,7 @@ class Workspace {
  private:
   Device& device_;
   std::int64_t cap_;
+  std::int64_t most_kept_;
   std::byte* data_ = nullptr;
   std::int64_t size_ = 0;
 };

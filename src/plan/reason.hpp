@@ -22,6 +22,7 @@ enum class Reason : std::uint8_t {
   invalid,
   overlap,
   unknown_width,
+  rounding,
 };
 
 struct ReasonText {
@@ -31,7 +32,7 @@ struct ReasonText {
 
 inline constexpr auto reason_texts = std::to_array<ReasonText>({
     {"too small", "no device could finish the call sooner than the host"},
-    {"host is faster", "moving the data would take longer than the device saves"},
+    {"host is faster", "the device, with its transfers, was expected to take longer"},
     {"start-up not repaid", "the program had not yet done enough to repay starting the device"},
     {"device busy", "the host could finish before the device was through with other threads"},
     {"offload is off", "--offload is never"},
@@ -44,6 +45,7 @@ inline constexpr auto reason_texts = std::to_array<ReasonText>({
     {"invalid argument", "passed on, so that the program's own BLAS reports it"},
     {"operands overlap", "the output shares memory with an input"},
     {"integer width unknown", "the BLAS has no isamax to tell 32-bit from 64-bit integers by"},
+    {"directed rounding", "the caller had set a rounding mode, which devices do not follow"},
 });
 
 constexpr std::string_view name_of(Reason reason) {

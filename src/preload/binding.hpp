@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "call/abi.hpp"
+#include "preload/elf_object.hpp"
 #include "preload/naming.hpp"
 
 namespace outboard::preload {
@@ -13,7 +14,7 @@ namespace outboard::preload {
 struct Binding {
   std::uintptr_t begin;              // of the calling code
   std::atomic<std::uintptr_t> size;  // zero once that code has been unloaded
-  const void* object;                // that held the code
+  std::uint64_t valid_for_loads;     // if not zero, a guess that the next dlopen may overturn
   void* target;                      // null in a process without this function
   const Library* library;
   Binding* next;  // of the same name
@@ -33,7 +34,9 @@ const Binding& bind(Naming naming, Function function, const void* caller);
        binding = binding->next) {
     if (reinterpret_cast<std::uintptr_t>(caller) - binding->begin <
         binding->size.load(std::memory_order_relaxed)) {
-      return *binding;
+      if (binding->valid_for_loads == 0 || binding->valid_for_loads == load_count())
+        return *binding;
+      break;
     }
   }
   return bind(naming, function, caller);

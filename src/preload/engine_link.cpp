@@ -11,7 +11,7 @@
 
 #include "engine/entry.hpp"
 #include "plan/threshold.hpp"
-#include "preload/loader.hpp"
+#include "preload/elf_object.hpp"
 
 namespace outboard::preload {
 
@@ -53,7 +53,7 @@ const EngineEntry* load_engine() {
 // Before the program can change its directory, in case we were named by a relative path.
 void locate_engine() {
   if (engine_path[0] != '\0') return;
-  const char* own = object_at(reinterpret_cast<void*>(&locate_engine))->l_name;
+  const char* own = object_at(reinterpret_cast<void*>(&locate_engine)).path();
   std::array<char, PATH_MAX> resolved{};
   if (realpath(own, resolved.data()) != nullptr) own = resolved.data();
   const char* slash = std::strrchr(own, '/');

@@ -3,11 +3,12 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstdio>
 #include <cstdlib>
-#include <fstream>
 #include <system_error>
 
 #include "report/render.hpp"
@@ -52,6 +53,19 @@ SharedLedger make_ledger() {
                           fmt::format("cannot write the report to {}", path.string()));
 }
 
+// Opening the file behind a standard stream anew would erase what the program wrote there.
+int open_destination(const std::filesystem::path& path) {
+  struct stat wanted {};
+  struct stat stream {};
+  for (const int descriptor : {STDOUT_FILENO, STDERR_FILENO}) {
+    if (stat(path.c_str(), &wanted) == 0 && fstat(descriptor, &stream) == 0 &&
+        wanted.st_dev == stream.st_dev && wanted.st_ino == stream.st_ino) {
+      return dup(descriptor);
+    }
+  }
+  return open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+}
+
 // The program may change its directory, and a file that is there stays whole until the end.
 std::filesystem::path checked_destination(const std::string& name) {
   if (name.empty()) return {};
@@ -84,8 +98,12 @@ void ReportSession::publish(const std::string& obstacle) const {
   discard();
   if (table_) std::fputs(render_table(ledger(), obstacle).c_str(), stderr);
   if (json_.empty()) return;
-  std::ofstream file(json_);
-  if (!(file << render_json(ledger()) << std::flush)) throw_unwritable(json_, errno);
+  const int descriptor = open_destination(json_);
+  const bool written =
+      descriptor >= 0 && dprintf(descriptor, "%s", render_json(ledger()).c_str()) >= 0;
+  const int error = errno;
+  close(descriptor);
+  if (!written) throw_unwritable(json_, error);
 }
 
 void ReportSession::discard() const {

@@ -24,6 +24,12 @@ Offload parse_offload(std::string_view text) {
   throw std::invalid_argument("expected auto, always or never");
 }
 
+std::int64_t parse_memory_cap(std::string_view text) {
+  const std::int64_t bytes = parse_bytes(text);
+  if (bytes < 1024) throw std::invalid_argument("expected at least 1K; give a unit, as in 8G");
+  return bytes;
+}
+
 constexpr auto rows = std::to_array<SettingRow>({
     {"--device", "OUTBOARD_DEVICE", "D",
      "auto (default), cuda:N, opencl:N or emulated[:key=value,...]",
@@ -37,17 +43,22 @@ constexpr auto rows = std::to_array<SettingRow>({
        settings.host_share = is_auto(text) ? std::nullopt : std::optional(parse_fraction(text));
      }},
     {"--max-memory", "OUTBOARD_MAX_MEMORY", "SIZE", "cap on device memory, such as 512M or 8G",
-     [](Settings& settings, std::string_view text) { settings.max_memory = parse_bytes(text); }},
+     [](Settings& settings, std::string_view text) {
+       settings.max_memory = parse_memory_cap(text);
+     }},
     {"--threads", "OUTBOARD_THREADS", "N", "host threads for staging (default: the usable cores)",
      [](Settings& settings, std::string_view text) {
        settings.threads = is_auto(text) ? 0 : static_cast<int>(parse_count(text, most_threads));
      }},
     {"--report", "OUTBOARD_REPORT", nullptr, "print a table of the calls on standard error at exit",
      [](Settings& settings, std::string_view text) { settings.report = parse_switch(text); }},
-    {"--report-json", "OUTBOARD_REPORT_JSON", "FILE", "write the same to FILE as JSON",
+    {"--report-json", "OUTBOARD_REPORT_JSON", "FILE",
+     "write the same as JSON; - is standard output",
      [](Settings& settings, std::string_view text) {
-       if (text.empty()) throw std::invalid_argument("expected a file's name");
-       settings.report_json = text;
+       if (text.empty() || text.starts_with("--")) {
+         throw std::invalid_argument("expected a file's name, or - for standard output");
+       }
+       settings.report_json = text == "-" ? "/dev/stdout" : text;
      }},
 });
 

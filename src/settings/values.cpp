@@ -123,10 +123,12 @@ bool parse_switch(std::string_view text) {
 
 std::vector<DeviceChoice> parse_devices(std::string_view text) {
   std::vector<DeviceChoice> choices;
+  bool automatic = false;
   for (std::size_t begin = 0; begin < text.size();) {
     const std::size_t end = std::min(text.find_first_of(",;", begin), text.size());
     const std::string item = normalised(text.substr(begin, end - begin));
     begin = end + 1;
+    automatic = automatic || item == "auto";
     if (item.empty() || item == "auto") continue;
     const std::size_t colon = item.find(':');
     const bool further_key = colon == std::string::npos && item.find('=') != std::string::npos &&
@@ -139,6 +141,8 @@ std::vector<DeviceChoice> parse_devices(std::string_view text) {
                        colon == std::string::npos ? "" : normalised(item.substr(colon + 1))));
     }
   }
+  if (automatic && !choices.empty())
+    throw std::invalid_argument("expected auto or named devices, not both");
   return choices;
 }
 

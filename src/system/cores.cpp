@@ -1,9 +1,6 @@
 #include "system/cores.hpp"
 
-#include <sched.h>
-
 #include <algorithm>
-#include <array>
 #include <fstream>
 #include <limits>
 #include <string>
@@ -24,9 +21,20 @@ long quota_cores(const std::filesystem::path& group) {
 
 }  // namespace
 
+CoreMask process_affinity() {
+  CoreMask all{};
+  sched_getaffinity(0, sizeof all, all.data());
+  std::error_code ignored;
+  for (const auto& task : std::filesystem::directory_iterator("/proc/self/task", ignored)) {
+    CoreMask own{};
+    sched_getaffinity(std::stoi(task.path().filename()), sizeof own, own.data());
+    CPU_OR_S(sizeof all, all.data(), all.data(), own.data());
+  }
+  return all;
+}
+
 int usable_cores(const std::filesystem::path& root) {
-  std::array<cpu_set_t, 8> mask{};
-  sched_getaffinity(0, sizeof mask, mask.data());
+  const CoreMask mask = process_affinity();
   long cores = std::max(1, CPU_COUNT_S(sizeof mask, mask.data()));
 
   // Each line is "number:controllers:path"; version 2 names no controllers.

@@ -1,11 +1,19 @@
 #pragma once
 
+#include <sched.h>
+
+#include <array>
 #include <filesystem>
 
 namespace outboard {
 
-// The cores that this thread may use: its affinity mask, capped by the CPU quota of its control
-// group and of those above it. `root` is where /proc and /sys are found.
+// The union of the affinity masks of the process's threads. OpenMP may have bound the calling
+// thread to one core of many, and a new thread would inherit that.
+using CoreMask = std::array<cpu_set_t, 8>;
+CoreMask process_affinity();
+
+// The cores in that mask, capped by the CPU quota of our control group and of those above it.
+// `root` is where the groups' /proc and /sys are found.
 int usable_cores(const std::filesystem::path& root = "/");
 
 }  // namespace outboard

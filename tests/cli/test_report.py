@@ -1,3 +1,4 @@
+import json
 import re
 import signal
 import sys
@@ -33,6 +34,12 @@ def test_nothing_intercepted_gives_the_likely_causes(outboard):
         "linked statically"
         in outboard.run(["--report"], outboard.clients / "static_program").stderr
     )
+
+
+def test_json_on_standard_output_follows_the_programs_own(outboard):
+    outboard.execute("sh", "-c", '"$0" run --report-json - echo hello >output', outboard.path)
+    first, rest = (outboard.folder / "output").read_text().split("\n", 1)
+    assert (first, json.loads(rest)["routines"]) == ("hello", [])
 
 
 def test_variables_alone_give_one_report_and_leave_no_file(outboard):

@@ -40,6 +40,29 @@ time.sleep(60)
 
 
 @both_ways
+def test_a_signal_for_the_group_arrives_once_and_a_closed_stream_is_seen(outboard, report):
+    # Real-time signals queue, and the lower number is delivered first.
+    source = """
+import os, signal, sys
+counted, last = signal.SIGRTMIN, signal.SIGRTMIN + 1
+signal.pthread_sigmask(signal.SIG_BLOCK, [counted, last])
+os.close(1)
+count = 0
+while signal.sigtimedwait([counted, last], 30).si_signo == counted:
+    count += 1
+os._exit(count)
+"""
+    command = [outboard.path, "run", *report, sys.executable, "-c", source]
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, cwd=outboard.folder, start_new_session=True
+    ) as launcher:
+        assert launcher.stdout.read() == b""
+        os.killpg(launcher.pid, signal.SIGRTMIN)
+        launcher.send_signal(signal.SIGRTMIN + 1)
+        assert launcher.wait(30) == 1
+
+
+@both_ways
 def test_a_program_that_cannot_run(outboard, report):
     assert "'absent'" in outboard("run", *report, "absent", status=127).stderr
     assert "Permission denied" in outboard("run", *report, "/etc/passwd", status=126).stderr
@@ -50,6 +73,9 @@ def test_a_program_that_cannot_run(outboard, report):
     [
         (["--offload", "maybe"], "--offload 'maybe': expected auto, always or never"),
         (["--max-memory=8X"], "--max-memory '8X'"),
+        (["--max-memory", "8"], "give a unit"),
+        (["--device", "auto", "--device", "emulated"], "not both"),
+        (["--report-json=--report"], "expected a file"),
         (["--host-share", "1.5"], "from 0 to 1"),
         (["--threads", "0"], "--threads '0'"),
         (["--device", "cuda:99"], "cuda:99 is absent"),
@@ -76,6 +102,7 @@ def test_an_option_overrides_its_variable(outboard, emulated):
 def test_help_and_missing_words(outboard):
     assert "PROGRAM [ARG...]" in outboard("run", "--help").stdout
     assert "doctor" in outboard(status=2).stderr
+    assert "`outboard run python`" in outboard("python", "x.py", status=2).stderr
     assert "no program" in outboard("run", status=2).stderr
 
 

@@ -1,6 +1,7 @@
 """The devices, doctor and bench commands."""
 
 import json
+import os
 import re
 
 import pytest
@@ -16,6 +17,12 @@ def test_devices_gives_measured_rates(outboard):
     assert 0 < device["upload_gb_per_s"] <= 0.5
     assert listing["host"]["cores"] >= 1
     assert 0 < listing["host"]["memory_free"] <= listing["host"]["memory_total"]
+
+
+def test_staging_threads_follow_the_affinity_mask(outboard):
+    core = min(os.sched_getaffinity(0))
+    result = outboard.execute("taskset", "--cpu-list", core, outboard.path, "doctor")
+    assert "staging threads: 1\n" in result.stdout
 
 
 def test_without_a_gpu_each_command_says_why(outboard):

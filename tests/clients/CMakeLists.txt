@@ -19,6 +19,15 @@ add_mock(narrow INTEGER=int)
 add_mock(twin INTEGER=int)
 add_mock(wide INTEGER=long)
 add_mock(bare INTEGER=long WITHOUT_ISAMAX)
+target_link_options(blas_twin PRIVATE LINKER:--hash-style=sysv)
+
+# The first links one BLAS, and a library that links another.
+add_library(caller_top MODULE mock_main.cpp)
+add_library(middle SHARED mock_caller.cpp)
+target_link_libraries(middle PRIVATE blas_narrow)
+target_link_libraries(caller_top PRIVATE -Wl,--no-as-needed middle blas_twin)
+add_library(caller_constructor MODULE mock_constructor.cpp)
+target_link_libraries(caller_constructor PRIVATE middle Threads::Threads)
 
 add_library(caller_unlinked MODULE mock_caller.cpp)
 add_library(caller_with_blas_inside MODULE mock_caller.cpp mock_blas.cpp)

@@ -6,6 +6,13 @@ void dgemm_(const char*, const char*, const INTEGER*, const INTEGER*, const INTE
             const double*, const INTEGER*, const double*, const INTEGER*, const double*, double*,
             const INTEGER*);
 
+// The optimiser turns this call into a jump, so the BLAS returns straight to our caller.
+void jump(const char* transa, const char* transb, const INTEGER* m, const INTEGER* n,
+          const INTEGER* k, const double* alpha, const double* a, const INTEGER* lda,
+          const double* b, const INTEGER* ldb, const double* beta, double* c, const INTEGER* ldc) {
+  dgemm_(transa, transb, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc);
+}
+
 // Returns 1 if the product is right.
 int multiply() {
   // Read as 64 bits wide, a 32-bit size would take in the -1 after it.

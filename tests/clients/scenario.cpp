@@ -1,5 +1,7 @@
 // Things that a program does around its BLAS calls which Python cannot. Prints "right" or "wrong"
 // for each product.
+#include <pthread.h>
+
 #include <cfenv>
 #include <cstdio>
 #include <cstdlib>
@@ -47,6 +49,14 @@ int main(int count, char** words) {
     } catch (const std::invalid_argument& error) {
       std::printf("argument %s\n", error.what());
     }
+  }
+  if (scenario == "cancel") {
+    std::thread([] {
+      pthread_cancel(pthread_self());
+      if (!product_is_right(200, 200)) std::abort();
+      pthread_testcancel();
+      std::abort();
+    }).join();
   }
   multiply();
   if (scenario == "exit-while-busy") {

@@ -151,6 +151,15 @@ TEST_F(Dispatch, LeavesTheFloatingPointEnvironmentAlone) {
   EXPECT_EQ(rounding, FE_UPWARD);
 }
 
+TEST_F(Dispatch, KeepsACallUnderDirectedRounding) {
+  use("emulated");
+  std::fesetround(FE_UPWARD);
+  Random random(23);
+  run(Problem(Call{}, Precision::d, {130, 130, 130}, random).call(), plain_);
+  std::fesetround(FE_TONEAREST);
+  EXPECT_EQ(kept(Reason::rounding), 1);
+}
+
 TEST(RateCache, KeepsTheBestRatesAndIgnoresDamage) {
   std::string folder = ::testing::TempDir() + "outboard-XXXXXX";
   setenv("XDG_CACHE_HOME", mkdtemp(folder.data()), 1);
@@ -158,7 +167,7 @@ TEST(RateCache, KeepsTheBestRatesAndIgnoresDamage) {
   remember_rates("card", {.start_seconds = 9, .upload = 4, .download = 4});
   remember_rates("card", {.start_seconds = 1, .upload = 2, .download = 8});
   const DeviceRates rates = recall_rates("card").value();
-  EXPECT_EQ(std::tuple(rates.start_seconds, rates.upload, rates.download), std::tuple(1, 4, 8));
+  EXPECT_EQ(std::tuple(rates.start_seconds, rates.upload, rates.download), std::tuple(5, 4, 8));
   EXPECT_FALSE(recall_rates("another card"));
   std::ofstream(std::filesystem::directory_iterator(folder + "/outboard")->path()) << "{\"upl";
   EXPECT_FALSE(recall_rates("card"));

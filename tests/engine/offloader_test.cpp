@@ -154,12 +154,14 @@ TEST_P(Offload, PinsUnder256MiBWhateverTheThreadCount) {
   });
 }
 
-TEST(SmallDevice, TilesToFitItsFreeMemory) {
+TEST(SmallDevice, TilesToFitItsFreeMemoryAndGivesItBack) {
   Random random(14);
   Offloader offloader(start_device("emulated:memory=64K"), 2, no_cap);
   Problem problem(Call{.beta = 2}, Precision::d, {150, 150, 150}, random);
   EXPECT_FALSE(offloader.run(problem.call(), {}, 0).setback);
   EXPECT_TRUE(problem.solved());
+  offloader.exclusively(
+      [](Device& device, auto&...) { EXPECT_EQ(device.free_memory(), 64 << 10); });
 }
 
 TEST(SmallDevice, LeavesACallThatCannotFitUntouched) {

@@ -60,6 +60,36 @@ def test_caller_without_a_blas_gets_the_nearest(with_mocks):
     assert result.stdout == "1 0 1\n"
 
 
+def test_a_library_uses_the_blas_of_the_module_that_loaded_it(with_mocks):
+    result = with_mocks(
+        NEVER,
+        """
+        assert load("top").multiply()
+        print(load("twin").calls_received(), load("narrow").calls_received())
+        """,
+    )
+    assert result.stdout == "1 0\n"
+
+
+def test_callers_that_jump_are_right_whatever_their_integer_width(with_mocks):
+    result = with_mocks(
+        NEVER,
+        """
+        for name, integer in [("wide", ctypes.c_long), ("narrow", ctypes.c_int)] * 2:
+            one, x = (integer * 2)(1, -1), (ctypes.c_double * 1)(3)
+            c = (ctypes.c_double * 1)(1)
+            load(name).jump(b"N", b"N", one, one, one, x, x, one, x, one, x, c, one)
+            print(c[0])
+        """,
+    )
+    assert result.stdout == "30.0\n" * 4
+
+
+def test_a_constructor_may_wait_for_a_thread_that_calls(outboard):
+    source = f"import ctypes; ctypes.CDLL('{outboard.clients}/libcaller_constructor.so')"
+    assert outboard("run", sys.executable, "-c", source).stdout == "1\n"
+
+
 def test_module_loaded_in_the_place_of_another_gets_its_own_blas(with_mocks):
     result = with_mocks(
         NEVER,

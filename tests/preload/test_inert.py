@@ -67,6 +67,12 @@ def test_exit_while_another_thread_is_in_a_call(outboard, forced):
         assert result.report["dgemm"]["offloaded"] >= 2
 
 
+def test_a_cancelled_thread_finishes_its_call(outboard, forced):
+    result = outboard.run([*forced, "--host-share", "0.3"], outboard.clients / "scenario", "cancel")
+    assert result.stdout == "right\n"
+    assert result.report["dgemm"]["offloaded"] == 2
+
+
 def test_cost_model_raises_no_trap(outboard):
     result = outboard.run(["--device", "emulated"], outboard.clients / "scenario", "traps")
     assert result.stdout == "right\n"
@@ -154,3 +160,11 @@ def test_a_bad_variable_gives_one_warning_and_the_default(outboard):
         "outboard: OUTBOARD_MAX_MEMORY 'lots': expected a size above 0, such as 512M or 8G; "
         "using the default\n"
     )
+
+
+def test_an_absent_named_device_gives_one_warning(outboard):
+    variables = {"LD_PRELOAD": str(outboard.preload), "OUTBOARD_DEVICE": "cuda:99"}
+    variables["OUTBOARD_OFFLOAD"] = "always"
+    result = outboard.execute(outboard.clients / "scenario", "also-at-exit", env=variables)
+    assert result.stdout == "right\nright\n"
+    assert result.stderr.count("cannot use device cuda:99") == 1

@@ -39,13 +39,14 @@ TEST_F(Cores, FollowAVersionOneQuota) {
   EXPECT_EQ(usable_cores(root_), 1);
 }
 
-TEST_F(Cores, FollowTheAffinityMask) {
+TEST_F(Cores, AreTheProcesssWhenOneThreadIsBound) {
+  const int all = usable_cores(root_);
   std::thread([&] {
     cpu_set_t one;
     CPU_ZERO(&one);
     CPU_SET(sched_getcpu(), &one);
     ASSERT_EQ(sched_setaffinity(0, sizeof one, &one), 0);
-    EXPECT_EQ(usable_cores(root_), 1);
+    EXPECT_EQ(usable_cores(root_), all);
   }).join();
 }
 

@@ -1,0 +1,116 @@
+#include "preload/elf_object.hpp"
+
+#include <sys/auxv.h>
+
+#include <algorithm>
+#include <cstring>
+
+namespace outboard::preload {
+namespace {
+
+template <typename T>
+T* at_address(std::uintptr_t address) {
+  return reinterpret_cast<T*>(address);  // NOLINT(performance-no-int-to-ptr)
+}
+
+std::uint32_t gnu_hash(const char* symbol) {
+  std::uint32_t hash = 5381;
+  for (; *symbol != '\0'; ++symbol) hash = hash * 33 + static_cast<unsigned char>(*symbol);
+  return hash;
+}
+
+}  // namespace
+
+ElfObject::ElfObject(const dl_phdr_info& info)
+    : path_(info.dlpi_name), base_(info.dlpi_addr), begin_(UINTPTR_MAX) {
+  for (int index = 0; index < info.dlpi_phnum; ++index) {
+    const ElfW(Phdr)& segment = info.dlpi_phdr[index];
+    const std::uintptr_t start = base_ + segment.p_vaddr;
+    if (segment.p_type == PT_DYNAMIC) dynamic_ = start;
+    if (segment.p_type != PT_LOAD) continue;
+    begin_ = std::min(begin_, start);
+    end_ = std::max(end_, start + segment.p_memsz);
+  }
+  strings_ = table<char>(DT_STRTAB);
+  if (const auto* soname = entry(DT_SONAME)) soname_ = strings_ + soname->d_un.d_val;
+}
+
+const ElfW(Dyn) * ElfObject::entry(ElfW(Sxword) tag, int index) const {
+  for (const auto* each = at_address<ElfW(Dyn)>(dynamic_);
+       each != nullptr && each->d_tag != DT_NULL; ++each) {
+    if (each->d_tag == tag && index-- == 0) return each;
+  }
+  return nullptr;
+}
+
+template <typename T>
+const T* ElfObject::table(ElfW(Sxword) tag) const {
+  const auto* found = entry(tag);
+  if (found == nullptr) return nullptr;
+  // The loader adds the base to these entries only where it can write them.
+  const std::uintptr_t address = found->d_un.d_ptr;
+  return at_address<T>(address < base_ ? base_ + address : address);
+}
+
+void* ElfObject::definition(std::uint32_t index, const char* symbol) const {
+  constexpr ElfW(Half) superseded_version = 0x8000;
+  const ElfW(Sym)& found = table<ElfW(Sym)>(DT_SYMTAB)[index];
+  if (found.st_shndx == SHN_UNDEF || std::strcmp(strings_ + found.st_name, symbol) != 0) return {};
+  const auto* versions = table<ElfW(Half)>(DT_VERSYM);
+  if (versions != nullptr && (versions[index] & superseded_version) != 0) return {};
+  const std::uintptr_t address = base_ + found.st_value;
+  if (ELF64_ST_TYPE(found.st_info) != STT_GNU_IFUNC) return at_address<void>(address);
+  return at_address<void*(unsigned long)>(address)(getauxval(AT_HWCAP));
+}
+
+void* ElfObject::find(const char* symbol) const {
+  if (const auto* header = table<std::uint32_t>(DT_GNU_HASH)) {
+    // Four words, a filter, the buckets, and the hashes of the symbols from `first` on. The low
+    // bit of a hash marks the last one in its bucket.
+    const std::uint32_t bucket_count = header[0];
+    const std::uint32_t first = header[1];
+    const std::uint32_t* buckets = header + 4 + header[2] * (sizeof(ElfW(Addr)) / sizeof *header);
+    const std::uint32_t* hashes = buckets + bucket_count;
+    std::uint32_t index = bucket_count == 0 ? 0 : buckets[gnu_hash(symbol) % bucket_count];
+    for (bool more = index != 0; more; more = (hashes[index++ - first] & 1) == 0) {
+      if (void* address = definition(index, symbol)) return address;
+    }
+  } else if (const auto* old_header = table<std::uint32_t>(DT_HASH)) {
+    for (std::uint32_t index = 0; index < old_header[1]; ++index) {
+      if (void* address = definition(index, symbol)) return address;
+    }
+  }
+  return nullptr;
+}
+
+const char* ElfObject::dependency(int index) const {
+  const auto* found = entry(DT_NEEDED, index);
+  return found == nullptr ? nullptr : strings_ + found->d_un.d_val;
+}
+
+bool ElfObject::answers_to(const char* name) const {
+  const char* slash = std::strrchr(path_, '/');
+  return std::strcmp(name, soname_) == 0 || std::strcmp(name, path_) == 0 ||
+         (slash != nullptr && std::strcmp(name, slash + 1) == 0);
+}
+
+ElfObject object_at(const void* address) {
+  ElfObject found;
+  each_object([&](const dl_phdr_info& info) {
+    const ElfObject object(info);
+    if (object.holds(address)) found = object;
+    return object.holds(address);
+  });
+  return found;
+}
+
+std::uint64_t load_count() {
+  std::uint64_t count = 0;
+  each_object([&](const dl_phdr_info& info) {
+    count = info.dlpi_adds;
+    return true;
+  });
+  return count;
+}
+
+}  // namespace outboard::preload

@@ -1,0 +1,66 @@
+// A loaded object, read from its own tables. dlsym and dladdr would do, but they wait for any
+// dlopen in progress, whose constructors may be waiting for the thread that is calling us.
+#pragma once
+
+#include <link.h>
+
+#include <cstdint>
+
+namespace outboard::preload {
+
+class ElfObject {
+ public:
+  ElfObject() = default;
+  explicit ElfObject(const dl_phdr_info& info);
+
+  explicit operator bool() const { return end_ != 0; }
+  bool operator==(const ElfObject& other) const {
+    return begin_ == other.begin_ && end_ == other.end_;
+  }
+
+  const char* path() const { return path_; }  // empty for the program itself
+  std::uintptr_t begin() const { return begin_; }
+  std::uintptr_t end() const { return end_; }
+  bool holds(const void* address) const {
+    return reinterpret_cast<std::uintptr_t>(address) - begin_ < end_ - begin_;
+  }
+
+  // The object's own definition of a function, or null.
+  void* find(const char* symbol) const;
+
+  // The name of its nth direct dependency, or null past the last.
+  const char* dependency(int index) const;
+  // Whether it is what such a name refers to.
+  bool answers_to(const char* name) const;
+
+ private:
+  const ElfW(Dyn) * entry(ElfW(Sxword) tag, int index = 0) const;
+  template <typename T>
+  const T* table(ElfW(Sxword) tag) const;
+  void* definition(std::uint32_t index, const char* symbol) const;
+
+  const char* path_ = "";
+  std::uintptr_t base_ = 0;
+  std::uintptr_t begin_ = 0;
+  std::uintptr_t end_ = 0;
+  std::uintptr_t dynamic_ = 0;
+  const char* strings_ = nullptr;
+  const char* soname_ = "";
+};
+
+// Visits the objects in the order they were loaded, until `visit` returns true. None is unloaded
+// meanwhile. `visit` must not call dlopen or dlsym.
+template <typename Visit>
+void each_object(Visit visit) {
+  dl_iterate_phdr([](dl_phdr_info* info, std::size_t,
+                     void* context) { return (*static_cast<Visit*>(context))(*info) ? 1 : 0; },
+                  &visit);
+}
+
+// False for generated code.
+ElfObject object_at(const void* address);
+
+// How many objects have ever been loaded.
+std::uint64_t load_count();
+
+}  // namespace outboard::preload

@@ -1,0 +1,80 @@
+#include "preload/libraries.hpp"
+
+#include <dlfcn.h>
+
+#include <cstdio>
+#include <new>
+
+#include "preload/lookup.hpp"
+
+namespace outboard::preload {
+namespace {
+
+struct KnownLibrary {
+  ElfObject object;
+  Naming naming;
+  Library library;
+  std::atomic<bool> kept = false;
+  KnownLibrary* next = nullptr;
+};
+
+std::atomic<KnownLibrary*> known_libraries;
+
+// The low half of this length is 3, and the whole is negative. So a library with 32-bit integers
+// finds the largest of three numbers, and one with 64-bit integers returns 0 at once.
+IntegerWidth probe_width(void* isamax, Convention convention) {
+  constexpr std::int64_t length = -(std::int64_t{1} << 32) + 3;
+  constexpr std::int64_t increment = 1;
+  constexpr std::array<float, 3> values{1, 2, 3};
+  using Fortran = std::int32_t (*)(const void*, const float*, const void*);
+  using Cblas = std::int32_t (*)(std::int64_t, const float*, std::int64_t);
+  const bool fortran = convention == Convention::fortran;
+  const std::int32_t index =
+      fortran ? reinterpret_cast<Fortran>(isamax)(&length, values.data(), &increment)
+              : reinterpret_cast<Cblas>(isamax)(length, values.data(), increment);
+  if (index == (fortran ? 3 : 2)) return IntegerWidth::narrow;
+  return index == 0 ? IntegerWidth::wide : IntegerWidth::unknown;
+}
+
+Library describe(const ElfObject& object, Naming naming) {
+  const NamingRow& row = row_of(naming);
+  Library library{row.convention, row.width};
+  const auto find = [&](const char* name) { return object.find(symbol_name(naming, name).data()); };
+  for (std::size_t index = 0; index < Function::count; ++index) {
+    const Function function = Function::at(index);
+    if (function.exists()) library.functions[index] = find(function.name().data());
+  }
+  if (row.width != IntegerWidth::unknown) return library;
+  // With no library to ask, a plain name has its usual meaning.
+  if (!object) library.width = IntegerWidth::narrow;
+  if (void* isamax = find("isamax")) library.width = probe_width(isamax, row.convention);
+  return library;
+}
+
+}  // namespace
+
+std::array<char, 64> symbol_name(Naming naming, const char* function) {
+  std::array<char, 64> name{};
+  std::snprintf(name.data(), name.size(), "%s%s%s", row_of(naming).prefix, function,
+                row_of(naming).suffix);
+  return name;
+}
+
+const Library& library_of(const ElfObject& object, Naming naming) {
+  for (const KnownLibrary* known = known_libraries; known != nullptr; known = known->next) {
+    if (known->object == object && known->naming == naming) return known->library;
+  }
+  return push(known_libraries, new (allocate(sizeof(KnownLibrary)))
+                                   KnownLibrary{object, naming, describe(object, naming)})
+      .library;
+}
+
+void keep_libraries_loaded() {
+  for (KnownLibrary* known = known_libraries; known != nullptr; known = known->next) {
+    if (!known->object || known->kept) continue;
+    dlopen(known->object.path(), RTLD_LAZY | RTLD_NOLOAD);
+    known->kept = true;
+  }
+}
+
+}  // namespace outboard::preload
