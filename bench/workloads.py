@@ -32,7 +32,7 @@ def median_seconds(call: Callable[[], object], runs: int) -> float:
 def random_matrix(rows: int, columns: int, dtype: str, seed: int) -> Array:
     """Close to the identity, so that trmm and trsm can be repeated in place.
 
-    A random sequence of prime length is repeated, as drawing it all would take longer than the calls.
+    A random sequence of prime length is repeated: drawing it all would outlast the calls.
     """
     random = np.random.default_rng(seed)
     sequence = (random.random(1_000_003) - 0.5 + 1j * (random.random(1_000_003) - 0.5)) / 1000

@@ -9,7 +9,7 @@ add_library(outboard_core STATIC
   engine/accelerator.cpp engine/calibration.cpp engine/dispatcher.cpp engine/offloader.cpp
   engine/pipeline.cpp engine/rate_cache.cpp engine/stager.cpp
   host/host_blas.cpp
-  memory/copy.cpp memory/host_memory.cpp
+  memory/copy.cpp memory/host_memory.cpp memory/prefault.cpp
   plan/cost.cpp plan/experience.cpp plan/schedule.cpp plan/steps.cpp plan/tiling.cpp
   report/render.cpp report/session.cpp
   settings/settings.cpp settings/values.cpp

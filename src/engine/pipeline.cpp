@@ -31,7 +31,7 @@ class Pipeline {
         pinned_(pinned) {}
 
   PipelineResult run() {
-    stager_.begin(bytes_to_stage() >= bytes_worth_workers);
+    stager_.begin(bytes_to_stage() >= bytes_worth_workers, schedule_.fresh_output);
     try {
       for (Stopwatch idle; done_.downloads < std::ssize(schedule_.downloads);) {
         const std::int64_t before = advances();

@@ -27,7 +27,9 @@ Stager::Stager(Device& device, int threads)
   try {
     // More workers than slots would have nothing to do.
     while (std::ssize(workers_) + 1 < std::min<std::int64_t>(threads, slots_)) {
-      workers_.push_back(start_thread([this] { work(); }));
+      // Copies need only half of the workers to use all of the memory's bandwidth.
+      const bool pages_first = workers_.size() % 3 == 2;
+      workers_.push_back(start_thread([this, pages_first] { work(pages_first); }));
       pthread_setaffinity_np(workers_.back().native_handle(), sizeof cores, cores.data());
     }
   } catch (const std::system_error&) {
@@ -74,11 +76,13 @@ bool Stager::busy(Direction direction, std::int64_t transfer) const {
   return lanes_[static_cast<std::size_t>(direction)].jobs[transfer % slots_].busy;
 }
 
-void Stager::begin(bool wake) {
+void Stager::begin(bool wake, const Matrix& fresh_output) {
+  prefault_.begin(fresh_output);
   active_ = wake;
 }
 
 void Stager::end() {
+  prefault_.end();
   for (const Lane& each : lanes_) {
     for (const Job& job : each.jobs) {
       while (job.busy) {
@@ -112,10 +116,10 @@ bool Stager::run_one() {
   return false;
 }
 
-void Stager::work() {
+void Stager::work(bool pages_first) {
   while (true) {
     for (Stopwatch idle; active_ && idle.seconds() < watch_seconds;) {
-      if (run_one()) idle = {};
+      if ((pages_first && prefault_.step()) || run_one() || prefault_.step()) idle = {};
       relax();
     }
     std::unique_lock lock(mutex_);

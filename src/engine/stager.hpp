@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "memory/host_memory.hpp"
+#include "memory/prefault.hpp"
 
 namespace outboard {
 
@@ -37,7 +38,8 @@ class Stager {
 
   // Workers stay awake between copies, and sleep when no call is active. With `wake` false they
   // stay asleep, which suits a problem that takes less time to copy than they take to wake.
-  void begin(bool wake);
+  // Some also page in `fresh_output`, which may be empty.
+  void begin(bool wake, const Matrix& fresh_output);
   // Returns once every copy that was started is finished.
   void end();
 
@@ -63,11 +65,12 @@ class Stager {
   Lane& lane(Direction direction) { return lanes_[static_cast<std::size_t>(direction)]; }
   bool has_work() const;
   bool run_one();
-  void work();
+  void work(bool pages_first);
 
   std::array<Lane, 2> lanes_;
   std::int64_t slots_;
   PinnedMemory memory_;
+  Prefault prefault_;
   std::mutex mutex_;
   std::condition_variable wake_;
   std::atomic<int> sleepers_ = 0;

@@ -6,11 +6,6 @@
 #include <new>
 
 namespace outboard {
-namespace {
-
-constexpr std::size_t huge_page_bytes = std::size_t{2} << 20;
-
-}  // namespace
 
 HostMemory::HostMemory(std::int64_t bytes)
     : mapped_bytes_(bytes + huge_page_bytes),

@@ -7,6 +7,8 @@
 
 namespace outboard {
 
+inline constexpr std::size_t huge_page_bytes = std::size_t{2} << 20;
+
 // Zeroed pages of our own, huge ones where the system allows. A forked child does not get them,
 // which keeps fork quick.
 class HostMemory {

@@ -25,7 +25,9 @@ class Builder {
   Builder(const Call& call, const Tiling& tiling)
       : tiling_(tiling),
         piece_bytes_(piece_bytes(call)),
-        columns_backward_(runs_backward(call) && call.side == Side::right) {}
+        columns_backward_(runs_backward(call) && call.side == Side::right) {
+    if (!call.reads_output() && call.part_of_c() == Part::all) schedule_.fresh_output = call.c;
+  }
 
   void add(const Term& term) {
     Step step{.call = term.call, .chain = term.chain, .needs = {}};

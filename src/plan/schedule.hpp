@@ -45,6 +45,8 @@ struct Schedule {
   // If only the first few arrive, the host can compute the tiles of the others, in this order.
   std::vector<Transfer> downloads;
   std::int64_t workspace_bytes = 0;
+  // The output, if all of it is written and none read, so that its pages may not exist yet.
+  Matrix fresh_output;
 };
 
 // The schedule for all of a call's output outside `host`, within `memory` bytes of workspace.

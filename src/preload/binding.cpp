@@ -47,15 +47,19 @@ void forget_unloaded_callers() {
 }  // namespace
 
 const Binding& bind(Naming naming, Function function, const void* caller) {
-  const int saved_errno = errno;
+  const Binding* known = find_binding(naming, function, caller);
+  if (known != nullptr && known->valid_for_loads == 0) return *known;
   const std::uint64_t loads = load_count();
+  if (known != nullptr && known->valid_for_loads == loads) return *known;
+
+  const int saved_errno = errno;
   const Providers providers =
       providers_or_systems(naming, symbol_name(naming, function.name().data()).data(), caller);
   const Library& library = safest(providers, naming);
   void* target = library.functions[function.index()];
   const bool width_in_doubt =
       row_of(naming).width == IntegerWidth::unknown && library.width != IntegerWidth::narrow;
-  const bool provisional = providers.guessed && (target == nullptr || width_in_doubt);
+  const bool provisional = target == nullptr || (providers.guessed && width_in_doubt);
   errno = saved_errno;
 
   // Generated code belongs to no object, and is told apart by its page.

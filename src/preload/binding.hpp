@@ -5,7 +5,6 @@
 #include <cstdint>
 
 #include "call/abi.hpp"
-#include "preload/elf_object.hpp"
 #include "preload/naming.hpp"
 
 namespace outboard::preload {
@@ -25,21 +24,19 @@ using BindingList = std::atomic<Binding*>;
     "hidden")]] extern std::array<std::array<BindingList, Function::count>, namings.size()>
     bindings;
 
-const Binding& bind(Naming naming, Function function, const void* caller);
-
-[[gnu::always_inline]] inline const Binding& binding_for(Naming naming, Function function,
-                                                         const void* caller) {
+// The latest binding for the caller, or null.
+[[gnu::always_inline]] inline const Binding* find_binding(Naming naming, Function function,
+                                                          const void* caller) {
   const BindingList& list = bindings[static_cast<std::size_t>(naming)][function.index()];
-  for (const Binding* binding = list.load(std::memory_order_acquire); binding != nullptr;
-       binding = binding->next) {
-    if (reinterpret_cast<std::uintptr_t>(caller) - binding->begin <
-        binding->size.load(std::memory_order_relaxed)) {
-      if (binding->valid_for_loads == 0 || binding->valid_for_loads == load_count())
-        return *binding;
-      break;
-    }
+  const Binding* binding = list.load(std::memory_order_acquire);
+  while (binding != nullptr && reinterpret_cast<std::uintptr_t>(caller) - binding->begin >=
+                                   binding->size.load(std::memory_order_relaxed)) {
+    binding = binding->next;
   }
-  return bind(naming, function, caller);
+  return binding;
 }
+
+// The caller's binding, made now if it has none that still holds.
+const Binding& bind(Naming naming, Function function, const void* caller);
 
 }  // namespace outboard::preload

@@ -41,22 +41,39 @@ template <typename Parameter>
   }
 }
 
+template <Convention convention, typename... Parameters>
+[[gnu::always_inline]] inline void forward(void* target, int order, Parameters... arguments) {
+  if constexpr (convention == Convention::fortran) {
+    call_fortran(target, arguments...);
+  } else {
+    call_function(target, order, arguments...);
+  }
+}
+
+template <Convention convention, Routine routine, typename... Parameters>
+[[gnu::noinline]] void consider(Naming naming, Precision precision, const void* caller, int order,
+                                Parameters... arguments) {
+  const RawCall raw{{routine, precision}, order, {address_of(arguments)...}};
+  const Binding& binding = bind(naming, raw.function, caller);
+  const std::uint64_t work = work_of<routine, convention>(raw, binding.library->width);
+  if ((work >= threshold || binding.target == nullptr) && hand_over(raw, binding, work)) return;
+  forward<convention>(binding.target, order, arguments...);
+}
+
+// A small call from a known caller takes the first branch, which calls nothing but its BLAS.
 template <Naming naming, Routine routine, Precision precision, typename... Parameters>
 [[gnu::always_inline]] inline void intercept(const void* caller, int order,
                                              Parameters... arguments) {
   static_assert(sizeof...(arguments) == outboard::row_of(routine).arguments.size());
   constexpr Convention convention = row_of(naming).convention;
-  constexpr Function function{routine, precision};
-  const Binding& binding = binding_for(naming, function, caller);
-  const RawCall raw{function, order, {address_of(arguments)...}};
-  const std::uint64_t work = work_of<routine, convention>(raw, binding.library->width);
-  if (work >= threshold.load(std::memory_order_relaxed) || binding.target == nullptr) [[unlikely]] {
-    if (hand_over(raw, binding, work)) return;
-  }
-  if constexpr (convention == Convention::fortran) {
-    call_fortran(binding.target, arguments...);
+  const RawCall raw{{routine, precision}, order, {address_of(arguments)...}};
+  const Binding* binding = find_binding(naming, raw.function, caller);
+  if (binding != nullptr && binding->valid_for_loads == 0 &&
+      work_of<routine, convention>(raw, binding->library->width) <
+          threshold.load(std::memory_order_relaxed)) [[likely]] {
+    forward<convention>(binding->target, order, arguments...);
   } else {
-    call_function(binding.target, order, arguments...);
+    consider<convention, routine>(naming, precision, caller, order, arguments...);
   }
 }
 

@@ -86,6 +86,22 @@ TEST_P(Offload, SolvesVeryLongAndVeryDeepProducts) {
   }
 }
 
+TEST_P(Offload, FillsAnOutputWhosePagesDoNotExistYet) {
+  Random random(24);
+  Offloader offloader(start(), 6, no_cap);
+  Problem problem(Call{}, Precision::d, {1300, 1100, 2}, random);
+  run(offloader, problem);
+  const HostMemory fresh(problem.call().c.bytes());
+  Call call = problem.call();
+  call.c.data = fresh.data();
+  call.c.stride = call.c.rows;
+  EXPECT_FALSE(offloader.run(call, {}, 0).setback);
+  for (std::int64_t column = 0; column < call.c.columns; ++column) {
+    ASSERT_TRUE(std::equal(call.c.at(0, column), call.c.at(call.c.rows, column),
+                           problem.call().c.at(0, column)));
+  }
+}
+
 TEST_P(Offload, DoesNotStagePinnedOperands) {
   Random random(12);
   Offloader offloader(start(), 2, 200 << 10);
