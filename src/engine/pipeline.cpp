@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <deque>
 #include <numeric>
 #include <thread>
 
@@ -18,8 +19,52 @@ constexpr std::int64_t bytes_worth_workers = 1 << 20;
 constexpr double spin_seconds = 1e-3;
 constexpr std::chrono::microseconds nap{50};
 
-// One thread makes every call to the device, and polls for what has finished. Each of the three
-// lists is worked through in order, so its state is a few counts.
+// A transfer that is under way, and the slot that it holds.
+struct Flight {
+  std::int64_t index;
+  std::int64_t slot;
+};
+
+// The transfers in one direction. They begin in order but may end in any, so that a worker that
+// loses its core in the middle of a copy holds up one slot and not all.
+class Flow {
+ public:
+  Flow(const std::vector<Transfer>& transfers, std::int64_t slots)
+      : transfers_(transfers), ended_(transfers.size()), free_slots_(slots) {
+    std::iota(free_slots_.rbegin(), free_slots_.rend(), 0);
+  }
+
+  bool can_begin(const Progress& done) const {
+    return begun_ < std::ssize(transfers_) && !free_slots_.empty() &&
+           done.reaches(transfers_[begun_].needs);
+  }
+
+  Flight begin() {
+    const Flight flight{begun_++, free_slots_.back()};
+    free_slots_.pop_back();
+    return flight;
+  }
+
+  // Returns how many, counted from the first, have now ended.
+  std::int64_t end(const Flight& flight) {
+    free_slots_.push_back(flight.slot);
+    ended_[flight.index] = true;
+    while (leading_ < begun_ && ended_[leading_]) ++leading_;
+    return leading_;
+  }
+
+  std::deque<Flight> with_stager;
+  std::deque<Flight> with_device;
+
+ private:
+  const std::vector<Transfer>& transfers_;
+  std::vector<bool> ended_;
+  std::vector<std::int64_t> free_slots_;
+  std::int64_t begun_ = 0;
+  std::int64_t leading_ = 0;
+};
+
+// One thread makes every call to the device, and polls for what has finished.
 class Pipeline {
  public:
   Pipeline(const Schedule& schedule, std::byte* workspace, Queues& queues, Stager& stager,
@@ -34,11 +79,11 @@ class Pipeline {
     stager_.begin(bytes_to_stage() >= bytes_worth_workers, schedule_.fresh_output);
     try {
       for (Stopwatch idle; done_.downloads < std::ssize(schedule_.downloads);) {
-        const std::int64_t before = advances();
+        advanced_ = false;
         advance_uploads();
         advance_steps();
         advance_downloads();
-        if (stager_.help() || advances() != before) {
+        if (stager_.help() || advanced_) {
           idle = {};
         } else if (idle.seconds() < spin_seconds) {
           std::this_thread::yield();
@@ -51,16 +96,10 @@ class Pipeline {
       salvage();
     }
     stager_.end();
-    result_.delivered = arrived_;
     return result_;
   }
 
  private:
-  std::int64_t advances() const {
-    return packed_ + sent_ + done_.uploads + launched_ + done_.steps + requested_ + arrived_ +
-           done_.downloads;
-  }
-
   // A triangle comes back through a slot, since a copy would overwrite the rectangle around it.
   bool direct(Direction direction, const Transfer& transfer) const {
     if (direction == Direction::down && transfer.part != Part::all) return false;
@@ -87,29 +126,43 @@ class Pipeline {
             transfer.stride, transfer.host.precision};
   }
 
-  Matrix host_side(Direction direction, std::int64_t index, const Transfer& transfer) const {
+  Matrix host_side(Direction direction, const Flight& flight, const Transfer& transfer) const {
     return direct(direction, transfer) ? transfer.host
-                                       : stager_.slot(direction, index, transfer.host);
+                                       : stager_.view(direction, flight.slot, transfer.host);
   }
 
-  void stage(Direction direction, std::int64_t index, const Transfer& transfer) {
+  void stage(Direction direction, Flow& flow, const Flight& flight, const Transfer& transfer) {
+    flow.with_stager.push_back(flight);
+    advanced_ = true;
     if (direct(direction, transfer)) return;
-    stager_.start(direction, index, transfer.host, transfer.part);
+    stager_.start(direction, flight.slot, transfer.host, transfer.part);
     result_.traffic.staged += transfer.host.bytes();
   }
 
+  template <typename Next>
+  void take_staged(Direction direction, Flow& flow, Next next) {
+    std::erase_if(flow.with_stager, [&](const Flight& flight) {
+      if (stager_.busy(direction, flight.slot)) return false;
+      next(flight);
+      return advanced_ = true;
+    });
+  }
+
   void advance_uploads() {
-    const std::vector<Transfer>& uploads = schedule_.uploads;
-    done_.uploads = sent_ - queues_.upload->pending();
-    const std::int64_t limit = std::min(std::ssize(uploads), done_.uploads + stager_.slots());
-    for (; packed_ < limit && done_.reaches(uploads[packed_].needs); ++packed_) {
-      stage(Direction::up, packed_, uploads[packed_]);
+    for (const std::int64_t pending = queues_.upload->pending();
+         std::ssize(up_.with_device) > pending; up_.with_device.pop_front()) {
+      done_.uploads = up_.end(up_.with_device.front());
     }
-    for (; sent_ < packed_ && !stager_.busy(Direction::up, sent_); ++sent_) {
-      const Transfer& transfer = uploads[sent_];
-      queues_.upload->upload(device_side(transfer), host_side(Direction::up, sent_, transfer));
+    while (up_.can_begin(done_)) {
+      const Flight flight = up_.begin();
+      stage(Direction::up, up_, flight, schedule_.uploads[flight.index]);
+    }
+    take_staged(Direction::up, up_, [&](const Flight& flight) {
+      const Transfer& transfer = schedule_.uploads[flight.index];
+      queues_.upload->upload(device_side(transfer), host_side(Direction::up, flight, transfer));
+      up_.with_device.push_back(flight);
       result_.traffic.to_device += transfer.host.bytes();
-    }
+    });
   }
 
   std::size_t queue_of(std::int64_t step) const {
@@ -133,26 +186,29 @@ class Pipeline {
     call.c.data = workspace_ + step.offsets[2];
     queues_.compute[queue_of(launched_)]->compute(call);
     ++queued_[queue_of(launched_++)];
+    advanced_ = true;
   }
 
+  // Downloads arrive in order, which recovery relies on.
   void accept_arrivals(std::int64_t outstanding) {
-    for (; arrived_ < requested_ - outstanding; ++arrived_) {
-      stage(Direction::down, arrived_, schedule_.downloads[arrived_]);
-      result_.traffic.from_device += schedule_.downloads[arrived_].host.bytes();
+    for (; std::ssize(down_.with_device) > outstanding; down_.with_device.pop_front()) {
+      const Transfer& transfer = schedule_.downloads[result_.delivered++];
+      stage(Direction::down, down_, down_.with_device.front(), transfer);
+      result_.traffic.from_device += transfer.host.bytes();
     }
   }
 
   void advance_downloads() {
-    const std::vector<Transfer>& downloads = schedule_.downloads;
     accept_arrivals(queues_.download->pending());
-    while (done_.downloads < arrived_ && !stager_.busy(Direction::down, done_.downloads)) {
-      ++done_.downloads;
-    }
-    const std::int64_t limit = std::min(std::ssize(downloads), done_.downloads + stager_.slots());
-    for (; requested_ < limit && done_.reaches(downloads[requested_].needs); ++requested_) {
-      const Transfer& transfer = downloads[requested_];
-      queues_.download->download(host_side(Direction::down, requested_, transfer),
+    take_staged(Direction::down, down_,
+                [&](const Flight& flight) { done_.downloads = down_.end(flight); });
+    while (down_.can_begin(done_)) {
+      const Flight flight = down_.begin();
+      const Transfer& transfer = schedule_.downloads[flight.index];
+      queues_.download->download(host_side(Direction::down, flight, transfer),
                                  device_side(transfer));
+      down_.with_device.push_back(flight);
+      advanced_ = true;
     }
   }
 
@@ -161,8 +217,8 @@ class Pipeline {
     queues_.upload->drain();
     for (const auto& queue : queues_.compute) queue->drain();
     accept_arrivals(queues_.download->drain());
-    for (std::int64_t index = arrived_; index < requested_; ++index) {
-      result_.damaged = result_.damaged || direct(Direction::down, schedule_.downloads[index]);
+    for (const Flight& flight : down_.with_device) {
+      if (direct(Direction::down, schedule_.downloads[flight.index])) result_.damaged = true;
     }
   }
 
@@ -173,11 +229,10 @@ class Pipeline {
   const PinnedOperands& pinned_;
 
   Progress done_;
-  std::int64_t packed_ = 0;     // uploads handed to the stager
-  std::int64_t sent_ = 0;       // uploads handed to the device
-  std::int64_t launched_ = 0;   // steps handed to the device
-  std::int64_t requested_ = 0;  // downloads asked of the device
-  std::int64_t arrived_ = 0;    // downloads handed to the stager
+  Flow up_{schedule_.uploads, stager_.slots()};
+  Flow down_{schedule_.downloads, stager_.slots()};
+  std::int64_t launched_ = 0;  // steps handed to the device
+  bool advanced_ = false;      // in this turn
   std::array<std::int64_t, std::tuple_size_v<decltype(Queues::compute)>> queued_{};
   PipelineResult result_;
 };

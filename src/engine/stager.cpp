@@ -50,15 +50,15 @@ std::int64_t Stager::pinned_bytes() const {
   return 2 * slots_ * slot_bytes;
 }
 
-Matrix Stager::slot(Direction direction, std::int64_t transfer, const Matrix& like) const {
-  const std::int64_t index = static_cast<std::int64_t>(direction) * slots_ + transfer % slots_;
+Matrix Stager::view(Direction direction, std::int64_t slot, const Matrix& like) const {
+  const std::int64_t index = static_cast<std::int64_t>(direction) * slots_ + slot;
   return {memory_.data() + index * slot_bytes, like.rows, like.columns, like.rows, like.precision};
 }
 
-void Stager::start(Direction direction, std::int64_t transfer, const Matrix& host, Part part) {
+void Stager::start(Direction direction, std::int64_t slot, const Matrix& host, Part part) {
   Lane& own = lane(direction);
-  Job& job = own.jobs[transfer % slots_];
-  const Matrix pinned = slot(direction, transfer, host);
+  Job& job = own.jobs[slot];
+  const Matrix pinned = view(direction, slot, host);
   job.to = direction == Direction::up ? pinned : host;
   job.from = direction == Direction::up ? host : pinned;
   job.part = part;
@@ -72,8 +72,8 @@ void Stager::start(Direction direction, std::int64_t transfer, const Matrix& hos
   }
 }
 
-bool Stager::busy(Direction direction, std::int64_t transfer) const {
-  return lanes_[static_cast<std::size_t>(direction)].jobs[transfer % slots_].busy;
+bool Stager::busy(Direction direction, std::int64_t slot) const {
+  return lanes_[static_cast<std::size_t>(direction)].jobs[slot].busy;
 }
 
 void Stager::begin(bool wake, const Matrix& fresh_output) {
@@ -106,8 +106,8 @@ bool Stager::has_work() const {
 bool Stager::run_one() {
   for (Lane& each : lanes_) {
     for (std::int64_t next = each.taken; next < each.posted;) {
+      Job& job = *each.started[next % most_slots];  // the entry may be reused once it is taken
       if (!each.taken.compare_exchange_weak(next, next + 1)) continue;
-      Job& job = *each.started[next % most_slots];
       copy_matrix(job.to, job.from, job.part);
       job.busy = false;
       return true;

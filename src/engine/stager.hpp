@@ -25,16 +25,16 @@ class Stager {
   Stager(Device& device, int threads);
   ~Stager();
 
-  // Transfers each way take turns in this many slots: transfer i uses slot i modulo slots().
+  // The slots each way, numbered from 0.
   std::int64_t slots() const { return slots_; }
   std::int64_t pinned_bytes() const;
 
-  // The slot of a transfer, viewed with the shape of `like`.
-  Matrix slot(Direction direction, std::int64_t transfer, const Matrix& like) const;
+  // A slot, viewed with the shape of `like`.
+  Matrix view(Direction direction, std::int64_t slot, const Matrix& like) const;
 
-  // Has a worker fill the transfer's slot from `host`, or empty it there.
-  void start(Direction direction, std::int64_t transfer, const Matrix& host, Part part);
-  bool busy(Direction direction, std::int64_t transfer) const;
+  // Has a worker fill the slot from `host`, or empty it there.
+  void start(Direction direction, std::int64_t slot, const Matrix& host, Part part);
+  bool busy(Direction direction, std::int64_t slot) const;
 
   // Workers stay awake between copies, and sleep when no call is active. With `wake` false they
   // stay asleep, which suits a problem that takes less time to copy than they take to wake.
@@ -54,10 +54,11 @@ class Stager {
     std::atomic<bool> busy = false;
   };
 
-  // A ring of started jobs. It cannot overflow, since a slot has one job at a time.
+  // A ring of the jobs that no worker has taken. It cannot overflow, since a slot has one job at a
+  // time.
   struct Lane {
     std::array<Job, most_slots> jobs;
-    std::array<Job*, most_slots> started{};
+    std::array<std::atomic<Job*>, most_slots> started{};
     alignas(64) std::atomic<std::int64_t> posted = 0;
     alignas(64) std::atomic<std::int64_t> taken = 0;
   };
