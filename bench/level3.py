@@ -106,6 +106,8 @@ def numpy() -> None:
     ours = measure_outboard("numpy", cases)
     compare(cases, ours, "CuPy with transfers", measure("cupy", cases), 2.5)
     compare(cases, ours, "Plain NumPy", measure("numpy", cases), 15)
+    print("\nStraight after a threaded call on the host:")
+    compare(cases, measure_outboard("mixed", cases), "Plain NumPy", measure("mixed", cases), 15)
 
 
 def overhead() -> None:

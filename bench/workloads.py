@@ -1,6 +1,6 @@
 """What level3.py times. Each side runs in a process of its own, and knows nothing of Outboard.
 
-Usage: workloads.py blas|cublasxt|numpy|cupy CASE...   where a case is ROUTINE:MxNxK.
+Usage: workloads.py blas|cublasxt|numpy|mixed|cupy CASE...   where a case is ROUTINE:MxNxK.
 Prints a line of JSON for each case.
 """
 
@@ -15,17 +15,19 @@ import numpy as np
 from cublasxt import Array, CublasXt
 
 BLOCKS = [16384, 8192, 4096, 2048, 1024, 512]
+Action = Callable[[], object]
 Timing = tuple[float, str]
 
 
-def seconds(call: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    call()
-    return time.perf_counter() - start
-
-
-def median_seconds(call: Callable[[], object], runs: int) -> float:
-    return statistics.median(seconds(call) for _ in range(runs))
+def median_seconds(call: Action, runs: int, before: Action | None = None) -> float:
+    times = []
+    for _ in range(runs):
+        if before:
+            before()
+        start = time.perf_counter()
+        call()
+        times.append(time.perf_counter() - start)
+    return statistics.median(times)
 
 
 @lru_cache(maxsize=3)
@@ -85,11 +87,13 @@ def measure(side: str, case: str) -> dict[str, object]:
     dtype = {"s": "f", "d": "d", "c": "F", "z": "D"}[name[0]]
     a, b = random_matrix(m, k, dtype, 1), random_matrix(k, n, dtype, 2)
     note = ""
-    if side in ("numpy", "cupy"):
+    if side in ("numpy", "mixed", "cupy"):
         # The transposes are in NumPy's usual, row-major order.
-        product = partial(np.matmul if side == "numpy" else multiply_with_cupy, b.T, a.T)
+        product = partial(multiply_with_cupy if side == "cupy" else np.matmul, b.T, a.T)
         sample = product()[::97, ::89].copy()
-        best = median_seconds(product, 5)
+        # A matrix-vector product stays on the host, and leaves the BLAS's threads spinning.
+        before = partial(np.matmul, a, b[:, 0]) if side == "mixed" else None
+        best = median_seconds(product, 5, before)
     else:
         c = random_matrix(m, n, dtype, 3).copy(order="F")
         compute = call_blas if side == "blas" else CublasXt(4096, True).compute

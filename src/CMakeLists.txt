@@ -13,7 +13,7 @@ add_library(outboard_core STATIC
   plan/cost.cpp plan/experience.cpp plan/schedule.cpp plan/steps.cpp plan/tiling.cpp
   report/render.cpp report/session.cpp
   settings/settings.cpp settings/values.cpp
-  system/cores.cpp)
+  system/cores.cpp system/threads.cpp)
 target_link_libraries(outboard_core PUBLIC outboard_base nlohmann_json::nlohmann_json)
 
 # A library that is loaded into other people's programs. It carries its own C++ runtime, hidden:

@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "system/stopwatch.hpp"
+#include "system/threads.hpp"
 
 namespace outboard {
 namespace {
@@ -86,7 +87,8 @@ class Pipeline {
         if (stager_.help() || advanced_) {
           idle = {};
         } else if (idle.seconds() < spin_seconds) {
-          std::this_thread::yield();
+          // Yielding can lose the core for a whole tick, so it is done only where cores are scarce.
+          stager_.short_handed() ? std::this_thread::yield() : relax();
         } else {
           std::this_thread::sleep_for(nap);
         }

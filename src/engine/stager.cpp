@@ -11,9 +11,9 @@
 namespace outboard {
 namespace {
 
-// Waking a thread takes tens of microseconds, about as long as a copy, so an idle worker watches
-// for this long before it sleeps.
-constexpr double watch_seconds = 300e-6;
+// An idle worker watches for the next copy this long before it sleeps. Any longer uses up its share
+// of a core on which one of the host BLAS's threads is spinning, as they do after each call.
+constexpr double watch_seconds = 20e-6;
 
 // With more workers than this, the caller's time is better spent keeping the device fed.
 constexpr std::size_t few_workers = 4;
@@ -93,8 +93,12 @@ void Stager::end() {
   active_ = false;
 }
 
+bool Stager::short_handed() const {
+  return workers_.size() < few_workers;
+}
+
 bool Stager::help() {
-  return (!active_ || workers_.size() < few_workers) && run_one();
+  return (!active_ || short_handed()) && run_one();
 }
 
 bool Stager::has_work() const {
@@ -117,6 +121,7 @@ bool Stager::run_one() {
 }
 
 void Stager::work(bool pages_first) {
+  prefer_short_time_slices();
   while (true) {
     for (Stopwatch idle; active_ && idle.seconds() < watch_seconds;) {
       if ((pages_first && prefault_.step()) || run_one() || prefault_.step()) idle = {};

@@ -43,6 +43,9 @@ class Stager {
   // Returns once every copy that was started is finished.
   void end();
 
+  // Whether threads are so few that the caller's core is needed for copies too.
+  bool short_handed() const;
+
   // Does one waiting copy on this thread, unless workers are plenty. False if it did none.
   bool help();
 

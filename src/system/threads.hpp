@@ -34,6 +34,10 @@ std::thread start_thread(Body&& body) {
   return thread;
 }
 
+// Lets this thread, when it wakes, go ahead of one that has been running, with no larger share of
+// the core. Kernels before 6.12 ignore the request.
+void prefer_short_time_slices();
+
 // One turn of a busy wait.
 inline void relax() {
 #if defined(__x86_64__)
