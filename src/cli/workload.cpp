@@ -21,7 +21,7 @@ Workload::Workload(Function function, std::int64_t order)
   with_element_type(function.precision, [&]<typename T>(T) {
     // Each column is a window on one random sequence: drawing every element would take longer than
     // the calls do. With A close to the identity, trmm and trsm neither overflow nor vanish.
-    std::mt19937 engine(1);  // NOLINT(cert-msc51-cpp)
+    std::mt19937 engine(1);
     std::uniform_real_distribution<double> number(-1.0 / static_cast<double>(order),
                                                   1.0 / static_cast<double>(order));
     std::vector<T> sequence(4 * order);
