@@ -13,12 +13,15 @@ constexpr std::int64_t largest_trial = 1024;
 constexpr double trial_fraction = 1.0 / 32;
 // Retrying the losing side takes at most this part of the time.
 constexpr double retry_fraction = 1.0 / 50;
+// The first calls of a kind may wait for pages or for sleeping threads.
+constexpr int telling_samples = 3;
 constexpr int most_futile_shares = 2;
 
 }  // namespace
 
 void Experience::Smoothed::add(double sample) {
-  value = samples++ == 0 ? sample : std::min(sample, (value + sample) / 2);
+  const double earlier = samples < telling_samples ? value : (value + sample) / 2;
+  value = samples++ == 0 ? sample : std::min(sample, earlier);
 }
 
 Experience::Key Experience::key_of(const Call& call) {
@@ -67,9 +70,12 @@ bool Experience::choose_device(const Call& call, const Estimate& model) {
   const Estimate expected = corrected(call, model);
   const bool device = expected.device < expected.host;
   // The host's modelled time is a rough one, so it is also worth timing when it is close.
-  const bool doubtful = device ? model.host < 2 * expected.device : model.device < expected.host;
+  const bool doubtful = device ? model.host < 1.5 * expected.device : model.device < expected.host;
   if (!doubtful) return device;
-  double& spent = similar_[key_of(call)].seconds_since_retry;
+  Similar& seen = similar_[key_of(call)];
+  // In doubt, the call stays where the program would have run it, until that is known to be worse.
+  if (device && seen.host_seconds_per_flop.samples < telling_samples) return false;
+  double& spent = seen.seconds_since_retry;
   spent += std::min(expected.device, expected.host);
   if (spent * retry_fraction < std::max(expected.device, expected.host)) return device;
   spent = 0;

@@ -41,7 +41,8 @@ class Experience {
                    double host_seconds = 0);
 
  private:
-  // A measured quantity that interference can only raise: it falls at once, and rises by halves.
+  // A measured quantity that interference can only raise: it is the least of the first few samples,
+  // and after them falls at once and rises by halves.
   struct Smoothed {
     double value = 0;
     int samples = 0;

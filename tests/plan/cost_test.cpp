@@ -77,9 +77,21 @@ TEST(Experience, TurnsToTheDeviceWhenTheHostProvesSlow) {
   const Call call = dgemm({1000, 1000, 1000});
   const Estimate model{.host = 1, .device = 2};
   Experience experience;
-  EXPECT_FALSE(experience.choose_device(call, model));
-  experience.note_host(call, 10);
+  for (int round = 0; round < 3; ++round) {
+    EXPECT_FALSE(experience.choose_device(call, model));
+    experience.note_host(call, 10);
+  }
   EXPECT_TRUE(experience.choose_device(call, model));
+}
+
+TEST(Experience, DoesNotLeaveTheHostForOneSlowCall) {
+  const Call call = dgemm({1000, 1000, 1000});
+  const Estimate model{.host = 1, .device = 2};
+  Experience experience;
+  for (const double seconds : {10, 1, 10, 1, 1}) {
+    experience.note_host(call, seconds);
+    EXPECT_FALSE(experience.choose_device(call, model));
+  }
 }
 
 TEST(Experience, NeverTriesADeviceThatModelAndMeasurementBothReject) {
