@@ -4,7 +4,6 @@
 
 #include "memory/copy.hpp"
 #include "plan/tiling.hpp"
-#include "system/cores.hpp"
 #include "system/stopwatch.hpp"
 #include "system/threads.hpp"
 
@@ -23,14 +22,12 @@ constexpr std::size_t few_workers = 4;
 Stager::Stager(Device& device, int threads)
     : slots_(std::clamp<std::int64_t>(std::int64_t{2} * threads, 4, most_slots)),
       memory_(device, pinned_bytes()) {
-  const CoreMask cores = process_affinity();
   try {
     // More workers than slots would have nothing to do.
     while (std::ssize(workers_) + 1 < std::min<std::int64_t>(threads, slots_)) {
       // Copies need only half of the workers to use all of the memory's bandwidth.
       const bool pages_first = workers_.size() % 3 == 2;
       workers_.push_back(start_thread([this, pages_first] { work(pages_first); }));
-      pthread_setaffinity_np(workers_.back().native_handle(), sizeof cores, cores.data());
     }
   } catch (const std::system_error&) {
     // At the limit on threads, those that did start are enough; so is the caller alone.
@@ -76,7 +73,21 @@ bool Stager::busy(Direction direction, std::int64_t slot) const {
   return lanes_[static_cast<std::size_t>(direction)].jobs[slot].busy;
 }
 
+// When no core is idle, a woken thread tends to land on its waker's, where it would hold up the one
+// thread that feeds the device.
+void Stager::keep_workers_off_this_core() {
+  const int core = sched_getcpu();
+  if (core == avoided_core_) return;
+  avoided_core_ = core;
+  CoreMask others = cores_;
+  if (CPU_COUNT_S(sizeof others, others.data()) > 1) CPU_CLR_S(core, sizeof others, others.data());
+  for (std::thread& worker : workers_) {
+    pthread_setaffinity_np(worker.native_handle(), sizeof others, others.data());
+  }
+}
+
 void Stager::begin(bool wake, const Matrix& fresh_output) {
+  if (wake) keep_workers_off_this_core();
   prefault_.begin(fresh_output);
   active_ = wake;
 }

@@ -11,6 +11,7 @@
 
 #include "memory/host_memory.hpp"
 #include "memory/prefault.hpp"
+#include "system/cores.hpp"
 
 namespace outboard {
 
@@ -67,6 +68,7 @@ class Stager {
   };
 
   Lane& lane(Direction direction) { return lanes_[static_cast<std::size_t>(direction)]; }
+  void keep_workers_off_this_core();
   bool has_work() const;
   bool run_one();
   void work(bool pages_first);
@@ -75,6 +77,8 @@ class Stager {
   std::int64_t slots_;
   PinnedMemory memory_;
   Prefault prefault_;
+  const CoreMask cores_ = process_affinity();
+  int avoided_core_ = -1;
   std::mutex mutex_;
   std::condition_variable wake_;
   std::atomic<int> sleepers_ = 0;
