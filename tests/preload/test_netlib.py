@@ -18,26 +18,30 @@ def run_tester(outboard, options, folder, program, input_name):
         pytest.skip(f"{folder / program} is not installed")
     # The folder also holds the reference BLAS, whose error exits the testers expect.
     search = f"{folder}:{os.environ.get('LD_LIBRARY_PATH', '')}".rstrip(":")
-    result = outboard.run(
-        options,
-        folder / program,
-        input=(folder / input_name).read_text(),
-        env={"LD_LIBRARY_PATH": search},
-    )
-    output = result.stdout + "".join(path.read_text() for path in outboard.folder.glob("*.out"))
-    assert not re.search("FAIL|FATAL|SUSPECT|ABANDONED", output), output
+    arguments = {"input": (folder / input_name).read_text(), "env": {"LD_LIBRARY_PATH": search}}
+
+    def output_of(result):
+        return result.stdout + "".join(path.read_text() for path in outboard.folder.glob("*.out"))
+
+    def verdicts(output):
+        return re.findall(".*(?:FAIL|FATAL|SUSPECT|ABANDONED|ERROR-EXITS).*", output)
+
+    # Some releases fail their own tests of error exits, so those are judged by a run without us.
+    alone = output_of(outboard.execute(folder / program, **arguments))
+    result = outboard.run(options, folder / program, **arguments)
+    output = output_of(result)
+    assert verdicts(output) == verdicts(alone)
     return output, result.report
 
 
 def check(output, report, precision):
     names = [precision + name for name in (REAL if precision in "sd" else COMPLEX)]
     assert sorted(report) == sorted(names)
-    assert output.count("PASSED THE TESTS OF ERROR-EXITS") == len(names)
     for name in names:
         passed = rf"{name} +PASSED THE [A-Z -]*COMPUTATIONAL TESTS \( *(\d+) CALLS"
         calls = sum(map(int, re.findall(passed, output, re.IGNORECASE)))
         kept = report[name]["kept_on_host"]
-        assert set(kept) <= {"empty", "invalid argument"}
+        assert set(kept) - {"empty"} == {"invalid argument"}
         assert report[name]["offloaded"] + kept.get("empty", 0) == calls
         assert report[name]["offloaded"] > calls / 2
 
