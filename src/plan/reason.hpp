@@ -48,8 +48,4 @@ inline constexpr auto reason_texts = std::to_array<ReasonText>({
     {"directed rounding", "the caller had set a rounding mode, which devices do not follow"},
 });
 
-constexpr std::string_view name_of(Reason reason) {
-  return reason_texts[static_cast<std::size_t>(reason)].name;
-}
-
 }  // namespace outboard

@@ -13,10 +13,6 @@ const DeviceRates fast_card{.start_seconds = 0.6,
                             .download = 40e9,
                             .flops = {{50e12, 50e12, 50e12, 50e12}}};
 
-Call dgemm(Sizes sizes) {
-  return with_shapes({}, Precision::d, sizes);
-}
-
 Estimate estimate_of(Sizes sizes, const DeviceRates& device = fast_card) {
   return estimate(demand_of(dgemm(sizes), INT64_MAX).value(), Precision::d, host_flops, device);
 }

@@ -18,10 +18,6 @@ double bytes_of(const std::vector<Transfer>& transfers) {
   return bytes;
 }
 
-Call dgemm(Sizes sizes) {
-  return with_shapes({}, Precision::d, sizes);
-}
-
 TEST(Schedule, MovesEachByteOfAProductOnceWhenItFits) {
   for (const Sizes sizes :
        {Sizes{8192, 8192, 8192}, Sizes{200000, 512, 512}, Sizes{1024, 1024, 200000},

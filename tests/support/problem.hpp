@@ -37,6 +37,11 @@ Call random_flags(Function function, Random& random);
 Call with_shapes(Call flags, Precision precision, Sizes sizes, std::int64_t padding = 0,
                  std::byte* base = nullptr);
 
+// A plain product with shapes but no memory, for planning.
+inline Call dgemm(Sizes sizes) {
+  return with_shapes({}, Precision::d, sizes);
+}
+
 // Whatever the routine must not read is NaN: padding, unreferenced triangles, a unit diagonal, the
 // imaginary part of a Hermitian one, C when beta is 0, and A and B when alpha is 0.
 class Problem {
