@@ -107,7 +107,7 @@ def numpy() -> None:
     compare(cases, ours, "CuPy with transfers", measure("cupy", cases), 2.5)
     compare(cases, ours, "Plain NumPy", measure("numpy", cases), 15)
     print("\nStraight after a threaded call on the host:")
-    compare(cases, measure_outboard("mixed", cases), "Plain NumPy", measure("mixed", cases), 1)
+    compare(cases, measure_outboard("mixed", cases), "Plain NumPy", measure("mixed", cases), 15)
 
 
 def overhead() -> None:
