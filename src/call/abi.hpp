@@ -26,6 +26,8 @@ struct Library {
   Convention convention = Convention::fortran;
   IntegerWidth width = IntegerWidth::narrow;
   std::array<void*, Function::count> functions{};
+
+  void* operator[](Function function) const { return functions[function.index()]; }
 };
 
 // A call as the program made it. Each argument is given by the address of its value, as Fortran

@@ -145,4 +145,20 @@ struct Function {
   }
 };
 
+// The functions that exist.
+inline constexpr auto all_functions = [] {
+  constexpr std::size_t size = [] {
+    std::size_t count = 0;
+    for (std::size_t index = 0; index < Function::count; ++index) {
+      count += Function::at(index).exists() ? 1 : 0;
+    }
+    return count;
+  }();
+  std::array<Function, size> functions{};
+  for (std::size_t index = 0, next = 0; next < size; ++index) {
+    if (Function::at(index).exists()) functions[next++] = Function::at(index);
+  }
+  return functions;
+}();
+
 }  // namespace outboard

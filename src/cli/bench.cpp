@@ -25,12 +25,11 @@ std::vector<Function> find_functions(const std::vector<std::string>& names) {
   std::vector<Function> functions;
   for (const std::string& name : names) {
     const std::size_t before = functions.size();
-    for (std::size_t index = 0; index < Function::count; ++index) {
-      const Function function = Function::at(index);
-      const std::string wanted = normalised(name);
-      const bool named =
-          wanted == function.name().data() || wanted == row_of(function.routine).name;
-      if (named && function.exists()) functions.push_back(function);
+    const std::string wanted = normalised(name);
+    for (const Function function : all_functions) {
+      if (wanted == function.name().data() || wanted == row_of(function.routine).name) {
+        functions.push_back(function);
+      }
     }
     if (functions.size() > before) continue;
     std::vector<std::string_view> known;

@@ -36,10 +36,7 @@ std::int64_t proc_number(const char* path, std::string_view key) {
 double host_flops(const Library& library, Precision precision) {
   for (std::int64_t order = 128;; order *= 2) {
     const Workload workload({Routine::gemm, precision}, order);
-    const auto once = [&] {
-      return seconds_of([&] { compute_on_host(library, workload.call()); });
-    };
-    const double seconds = std::min(once(), once());
+    const double seconds = best_of_two([&] { compute_on_host(library, workload.call()); });
     if (seconds > 0.01 || order == 2048) return workload.call().flops() / seconds;
   }
 }

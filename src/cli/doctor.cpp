@@ -14,7 +14,6 @@
 #include "engine/entry.hpp"
 #include "host/host_blas.hpp"
 #include "host/plain_kernels.hpp"
-#include "system/cores.hpp"
 
 namespace outboard::cli {
 namespace {
@@ -90,8 +89,7 @@ void check_devices(const Settings& settings, Findings& findings) {
 }
 
 void check_host(const Settings& settings) {
-  Findings::ok(
-      fmt::format("staging threads: {}", settings.threads > 0 ? settings.threads : usable_cores()));
+  Findings::ok(fmt::format("staging threads: {}", settings.staging_threads()));
   if (const std::optional<SystemBlas> blas = load_system_blas()) {
     Findings::ok(fmt::format("system BLAS: {}", blas->path));
   } else {

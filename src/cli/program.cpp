@@ -71,9 +71,7 @@ bool has_interpreter(std::ifstream& file, const Elf64_Ehdr& header) {
 std::set<std::string> served_names() {
   std::set<std::string> names;
   for (const preload::NamingRow& naming : preload::namings) {
-    for (std::size_t index = 0; index < Function::count; ++index) {
-      const Function function = Function::at(index);
-      if (!function.exists()) continue;
+    for (const Function function : all_functions) {
       names.insert(fmt::format("{}{}{}", naming.prefix, function.name().data(), naming.suffix));
     }
   }

@@ -7,7 +7,6 @@
 #include "devices/catalog.hpp"
 #include "engine/calibration.hpp"
 #include "engine/rate_cache.hpp"
-#include "system/cores.hpp"
 #include "system/stopwatch.hpp"
 #include "system/threads.hpp"
 
@@ -35,6 +34,10 @@ Accelerator::Accelerator(DeviceChoice choice, const Settings& settings)
 
 Accelerator::Status Accelerator::status() {
   std::unique_lock lock(status_mutex_);
+  if (status_.started() && !offloader_->failure().empty() && !status_.unusable) {
+    status_.unusable = Reason::device_failed;
+    status_.problem = offloader_->failure();
+  }
   if (looked_) return status_;
   // Loading the plug-in takes the loader's lock, which a thread that waits for ours may hold.
   lock.unlock();
@@ -56,10 +59,7 @@ Accelerator::Status Accelerator::status() {
 
 Offloader* Accelerator::ready(std::optional<Precision> to_measure) {
   if (status().unusable) return nullptr;
-  {
-    const std::lock_guard lock(status_mutex_);
-    touched_ = true;
-  }
+  touched_ = true;
   const std::lock_guard lock(start_mutex_);
   const Status now = status();
   if (now.unusable) return nullptr;
@@ -79,14 +79,13 @@ void Accelerator::start() {
   const Stopwatch watch;
   const SignalsBlocked blocked;
   std::unique_ptr<Device> device = load_plugin(choice_.kind).start(choice_);
-  const std::string name = fmt::format("{} ({})", device->describe().name, choice_.id());
+  name_ = fmt::format("{} ({})", device->describe().name, choice_.id());
   const std::int64_t memory = std::min(settings_.max_memory, device->free_memory());
-  offloader_ = std::make_unique<Offloader>(
-      std::move(device), settings_.threads > 0 ? settings_.threads : usable_cores(),
-      settings_.max_memory);
+  offloader_ = std::make_unique<Offloader>(std::move(device), settings_.staging_threads(),
+                                           settings_.max_memory);
   start_seconds_ = watch.seconds();
   const std::lock_guard lock(status_mutex_);
-  status_.name = name;
+  status_.name = name_;
   status_.memory = memory;
 }
 
@@ -115,15 +114,11 @@ void Accelerator::measure(Precision precision) {
   status_.measured_flops = now.measured_flops;
 }
 
-void Accelerator::mark_failed(const std::string& problem) {
-  give_up(Reason::device_failed, problem);
-}
-
 void Accelerator::give_up(Reason reason, const std::string& problem) {
   const std::lock_guard lock(status_mutex_);
   if (status_.unusable) return;
   status_.unusable = reason;
-  status_.problem = problem;
+  status_.problem = problem_ = problem;
 }
 
 void Accelerator::after_fork(bool in_child) {

@@ -6,6 +6,7 @@
 #include <mutex>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "engine/offloader.hpp"
 #include "settings/settings.hpp"
@@ -17,11 +18,12 @@ class Accelerator {
  public:
   Accelerator(DeviceChoice choice, const Settings& settings);
 
+  // Its texts last as long as the accelerator.
   struct Status {
     std::optional<Reason> unusable;
-    std::string problem;  // goes with `unusable`
-    std::string name;     // empty until it has started
-    DeviceRates rates;    // measured where they have been, and otherwise forecast
+    std::string_view problem;  // goes with `unusable`
+    std::string_view name;     // empty until it has started
+    DeviceRates rates;         // measured where they have been, and otherwise forecast
     FlopRates measured_flops;
     std::int64_t memory = 0;  // that a call may use
 
@@ -38,8 +40,6 @@ class Accelerator {
   // Whether another thread is starting or measuring it, so that `ready` would wait.
   bool starting() const { return starting_; }
 
-  void mark_failed(const std::string& problem);
-
   // For pthread_atfork. A child must not touch a device that its parent had begun to start.
   void before_fork() { status_mutex_.lock(); }
   void after_fork(bool in_child);
@@ -55,8 +55,10 @@ class Accelerator {
   std::mutex status_mutex_;  // never held for long
   Status status_;
   bool looked_ = false;
-  bool touched_ = false;
+  std::atomic<bool> touched_ = false;
   std::string identity_;
+  std::string name_;
+  std::string problem_;
 
   std::mutex start_mutex_;
   std::atomic<bool> starting_ = false;

@@ -16,11 +16,6 @@ constexpr std::int64_t largest_order = 2048;
 // Every byte the same gives an ordinary number in each precision.
 constexpr int filler = 0x3f;
 
-template <typename Body>
-double best_of_two(Body&& body) {
-  return std::min(seconds_of(body), seconds_of(body));
-}
-
 Call square_product(std::byte* memory, Precision precision, std::int64_t order) {
   const Matrix factor{memory, order, order, order, precision};
   const Matrix output{memory + factor.bytes(), order, order, order, precision};

@@ -28,7 +28,6 @@ void Dispatcher::run(const Call& call, const Library& library,
   if (!decision.stays) outcome = decision.offloader->run(call, library, decision.host_share);
   if (decision.stays || outcome.untouched) outcome.host_seconds = seconds_of(original);
 
-  if (outcome.setback == Reason::device_failed) accelerator_.mark_failed(outcome.message);
   if (decision.model) learn(call, library, decision, outcome);
   if (ledger_ == nullptr) return;
   if (outcome.setback) ledger_->problem.set_once(outcome.message);

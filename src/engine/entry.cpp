@@ -30,7 +30,7 @@ class Engine {
 
   bool serve(const RawCall& raw, const Library& library) {
     if (library.width == IntegerWidth::unknown) return decline(raw, Reason::unknown_width);
-    const bool has_function = library.functions[raw.function.index()] != nullptr;
+    const bool has_function = library[raw.function] != nullptr;
     const std::optional<Call> call = decode(raw, library.convention, library.width);
     if (!call && has_function) return decline(raw, Reason::invalid);
     if (!call) {

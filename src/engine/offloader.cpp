@@ -23,17 +23,6 @@ namespace {
   std::abort();
 }
 
-// All of the output outside the host's share, which lies along the bottom, the right or in the
-// corner between them.
-std::vector<Tile> tiles_outside(const Call& call, const Tile& host) {
-  const Range top{0, host.rows.begin};
-  const Range left{0, host.columns.begin};
-  const Range rows{0, call.c.rows};
-  if (call.part_of_c() == Part::upper) return {{left, left}, {top, host.columns}};
-  if (left.size() > 0) return {{rows, left}};
-  return {{top, host.columns}};
-}
-
 }  // namespace
 
 Offloader::Offloader(std::unique_ptr<Device> device, int threads, std::int64_t memory_cap)
@@ -46,16 +35,17 @@ Outcome Offloader::run(const Call& call, const Library& library, double host_sha
   const Uncancellable uncancellable;
   Outcome outcome;
   std::vector<Tile> undone;
-  Tile host;
+  Division division;
+  const Tile& host = division.host;
   std::thread conductor;
   try {
     const Shield shield;
-    host = host_tile(call, host_share);
+    division = divide(call, host_share);
     // The program's library runs on the program's thread, where its thread settings apply.
     if (!host.empty())
       conductor = start_thread([&] { undone = run_on_device(call, host, outcome); });
   } catch (const std::system_error&) {
-    host = {};
+    division = {};
   }
 
   if (host.empty()) {
@@ -65,7 +55,7 @@ Outcome Offloader::run(const Call& call, const Library& library, double host_sha
     const double seconds = seconds_of([&] { compute_on_host(library, call, host); });
     conductor.join();
     outcome.host_seconds = seconds;
-    if (outcome.untouched) undone = tiles_outside(call, host);
+    if (outcome.untouched) undone = division.device;
     outcome.untouched = false;
   }
   for (const Tile& tile : undone) compute_on_host(library, call, tile);
@@ -80,10 +70,13 @@ std::vector<Tile> Offloader::run_on_device(const Call& call, const Tile& host,
     outcome.setback = reason;
     outcome.message = message;
     outcome.untouched = true;
-    if (reason == Reason::device_failed) failure_ = message;
+    if (reason == Reason::device_failed && !failed_) {
+      failure_ = message;
+      failed_ = true;
+    }
     return std::vector<Tile>{};
   };
-  if (!failure_.empty()) return give_up(Reason::device_failed, failure_);
+  if (failed_) return give_up(Reason::device_failed, failure_);
 
   std::optional<Schedule> schedule;
   PinnedOperands pinned;

@@ -1,11 +1,13 @@
 // A started device with what it takes to run calls on it.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <mutex>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "call/abi.hpp"
 #include "engine/pipeline.hpp"
@@ -33,6 +35,9 @@ class Offloader {
   // device stops part way, the library finishes. Callers on several threads take turns.
   Outcome run(const Call& call, const Library& library, double host_share);
 
+  // Why the device failed, if it has; then it is not trusted again. Any thread may ask.
+  std::string_view failure() const { return failed_ ? failure_ : std::string_view(); }
+
   // Runs `body(device, queues, stager, workspace)` with the device to itself.
   template <typename Body>
   auto exclusively(Body&& body) {
@@ -50,7 +55,8 @@ class Offloader {
   Queues queues_;
   Workspace workspace_;
   Stager stager_;
-  std::string failure_;  // a device that failed once is not trusted again
+  std::string failure_;  // written once, before `failed_`
+  std::atomic<bool> failed_ = false;
 };
 
 }  // namespace outboard

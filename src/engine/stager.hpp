@@ -37,8 +37,8 @@ class Stager {
   void start(Direction direction, std::int64_t slot, const Matrix& host, Part part);
   bool busy(Direction direction, std::int64_t slot) const;
 
-  // Workers stay awake between copies, and sleep when no call is active. With `wake` false they
-  // stay asleep, which suits a problem that takes less time to copy than they take to wake.
+  // From here to `end`, a new copy wakes a worker. With `wake` false they stay asleep, which suits
+  // a problem that takes less time to copy than they take to wake.
   // Some also page in `fresh_output`, which may be empty.
   void begin(bool wake, const Matrix& fresh_output);
   // Returns once every copy that was started is finished.

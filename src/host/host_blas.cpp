@@ -53,7 +53,7 @@ void forward(const Library& library, const RawCall& raw) {
 }
 
 void compute_on_host(const Library& library, const Call& call) {
-  if (library.functions[call.function().index()] == nullptr) return compute_plainly(call);
+  if (library[call.function()] == nullptr) return compute_plainly(call);
   forward(library, EncodedCall(call, library.convention).raw());
 }
 
@@ -69,9 +69,9 @@ std::optional<SystemBlas> load_system_blas(const std::string& name) {
     Dl_info info{};
     if (handle == nullptr || dladdr(dlsym(handle, "dgemm_"), &info) == 0) continue;
     SystemBlas blas{std::filesystem::weakly_canonical(info.dli_fname), {}};
-    for (std::size_t index = 0; index < Function::count; ++index) {
-      const std::string symbol = std::string(Function::at(index).name().data()) + '_';
-      blas.library.functions[index] = dlsym(handle, symbol.c_str());
+    for (const Function function : all_functions) {
+      const std::string symbol = std::string(function.name().data()) + '_';
+      blas.library.functions[function.index()] = dlsym(handle, symbol.c_str());
     }
     return blas;
   }

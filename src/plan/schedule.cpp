@@ -145,8 +145,12 @@ Schedule build(const Call& call, const Tiling& tiling, const Tile& host) {
 std::optional<Schedule> make_schedule(const Call& whole_call, const Tile& host,
                                       std::int64_t memory) {
   const Call call = without_unused_operands(whole_call);
-  Schedule resident = build(call, resident_tiling(call), host);
-  if (resident.workspace_bytes <= memory) return resident;
+  // Without a host share, at least a triangle of each operand needs a place.
+  const std::int64_t largest = std::max({call.a.bytes(), call.b.bytes(), call.c.bytes()});
+  if (!host.empty() || largest / 2 <= memory) {
+    Schedule resident = build(call, resident_tiling(call), host);
+    if (resident.workspace_bytes <= memory) return resident;
+  }
   const std::optional<Tiling> tiling = streaming_tiling(call, memory);
   if (!tiling) return std::nullopt;
   return build(call, *tiling, host);

@@ -127,18 +127,25 @@ std::optional<Tiling> streaming_tiling(const Call& call, std::int64_t memory) {
   return tiling;
 }
 
-Tile host_tile(const Call& call, double share) {
-  const auto last = [](std::int64_t length, double fraction) {
+Division divide(const Call& call, double share) {
+  const auto split = [](std::int64_t length, double fraction) {
     const std::int64_t size = std::llround(static_cast<double>(length) * fraction);
-    return Range{length - std::min(size, length - 1), length};
+    const std::int64_t border = length - std::min(size, length - 1);
+    return std::pair{Range{0, border}, Range{border, length}};
   };
+  const Range rows{0, call.c.rows};
+  const Range columns{0, call.c.columns};
   if (call.family() == Family::rank_update) {
-    const Range corner = last(call.c.rows, std::sqrt(share));
-    return {corner, corner};
+    const auto [first, last] = split(call.c.rows, std::sqrt(share));
+    if (call.uplo == Part::lower) return {{last, last}, {{rows, first}}};
+    return {{last, last}, {{first, first}, {first, last}}};
   }
-  const bool by_columns = call.has_side() ? call.side == Side::left : call.c.columns >= call.c.rows;
-  return by_columns ? Tile{{0, call.c.rows}, last(call.c.columns, share)}
-                    : Tile{last(call.c.rows, share), {0, call.c.columns}};
+  if (call.has_side() ? call.side == Side::left : call.c.columns >= call.c.rows) {
+    const auto [first, last] = split(call.c.columns, share);
+    return {{rows, last}, {{rows, first}}};
+  }
+  const auto [first, last] = split(call.c.rows, share);
+  return {{last, columns}, {{first, columns}}};
 }
 
 std::vector<Range> cut(Range whole, std::int64_t longest) {

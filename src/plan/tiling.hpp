@@ -31,9 +31,14 @@ Tiling resident_tiling(const Call& call);
 // The tiling that moves least with `memory` bytes of frames; nothing if they are too few.
 std::optional<Tiling> streaming_tiling(const Call& call, std::int64_t memory);
 
-// The part of the output that holds about `share` of the work and that neither depends on the
-// rest nor the rest on it. It never takes everything.
-Tile host_tile(const Call& call, double share);
+// A call's output in two parts, of which neither depends on the other.
+struct Division {
+  Tile host;
+  std::vector<Tile> device;  // never empty
+};
+
+// Gives the host about `share` of the work.
+Division divide(const Call& call, double share);
 
 // Consecutive ranges of about equal size, none longer than `longest`, that cover `whole`.
 std::vector<Range> cut(Range whole, std::int64_t longest);

@@ -56,10 +56,9 @@ const Binding& bind(Naming naming, Function function, const void* caller) {
   const Providers providers =
       providers_or_systems(naming, symbol_name(naming, function.name().data()).data(), caller);
   const Library& library = safest(providers, naming);
-  void* target = library.functions[function.index()];
   const bool width_in_doubt =
       row_of(naming).width == IntegerWidth::unknown && library.width != IntegerWidth::narrow;
-  const bool provisional = target == nullptr || (providers.guessed && width_in_doubt);
+  const bool provisional = library[function] == nullptr || (providers.guessed && width_in_doubt);
   errno = saved_errno;
 
   // Generated code belongs to no object, and is told apart by its page.
@@ -68,9 +67,8 @@ const Binding& bind(Naming naming, Function function, const void* caller) {
   const std::uintptr_t begin =
       code ? code.begin() : reinterpret_cast<std::uintptr_t>(caller) / page * page;
   return push(bindings[static_cast<std::size_t>(naming)][function.index()],
-              new (allocate(sizeof(Binding)))
-                  Binding{begin, code ? code.end() - begin : page, provisional ? loads : 0, target,
-                          &library, nullptr});
+              new (allocate(sizeof(Binding))) Binding{begin, code ? code.end() - begin : page,
+                                                      provisional ? loads : 0, &library, nullptr});
 }
 
 }  // namespace outboard::preload

@@ -14,9 +14,8 @@ struct Binding {
   std::uintptr_t begin;              // of the calling code
   std::atomic<std::uintptr_t> size;  // zero once that code has been unloaded
   std::uint64_t valid_for_loads;     // if not zero, a guess that the next dlopen may overturn
-  void* target;                      // null in a process without this function
-  const Library* library;
-  Binding* next;  // of the same name
+  const Library* library;            // lacks the function in a process without it
+  Binding* next;                     // of the same name
 };
 
 using BindingList = std::atomic<Binding*>;

@@ -74,8 +74,8 @@ void locate_engine() {
 
 }  // namespace
 
-bool hand_over(const RawCall& raw, const Binding& binding, std::uint64_t work) {
-  const bool has_blas = binding.target != nullptr;
+bool hand_over(const RawCall& raw, const Library& library, std::uint64_t work) {
+  const bool has_blas = library[raw.function] != nullptr;
   if (inside_engine && has_blas) return false;
   if (engine == nullptr && has_blas && work < smallest_work && !has_settings()) {
     threshold = smallest_work;
@@ -85,7 +85,7 @@ bool hand_over(const RawCall& raw, const Binding& binding, std::uint64_t work) {
   if (const EngineEntry* entry = load_engine()) {
     const bool outer = inside_engine;
     inside_engine = true;
-    const bool served = entry->serve(raw, *binding.library);
+    const bool served = entry->serve(raw, library);
     inside_engine = outer;
     return served;
   }

@@ -5,7 +5,6 @@
 #include <cstdint>
 
 #include "call/abi.hpp"
-#include "preload/binding.hpp"
 
 namespace outboard::preload {
 
@@ -13,6 +12,6 @@ namespace outboard::preload {
 [[gnu::visibility("hidden")]] extern std::atomic<std::uint64_t> threshold;
 
 // True if the engine has computed the call; false if it is still to be forwarded.
-bool hand_over(const RawCall& raw, const Binding& binding, std::uint64_t work);
+bool hand_over(const RawCall& raw, const Library& library, std::uint64_t work);
 
 }  // namespace outboard::preload

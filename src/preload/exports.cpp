@@ -54,10 +54,11 @@ template <Convention convention, Routine routine, typename... Parameters>
 [[gnu::noinline]] void consider(Naming naming, Precision precision, const void* caller, int order,
                                 Parameters... arguments) {
   const RawCall raw{{routine, precision}, order, {address_of(arguments)...}};
-  const Binding& binding = bind(naming, raw.function, caller);
-  const std::uint64_t work = work_of<routine, convention>(raw, binding.library->width);
-  if ((work >= threshold || binding.target == nullptr) && hand_over(raw, binding, work)) return;
-  forward<convention>(binding.target, order, arguments...);
+  const Library& library = *bind(naming, raw.function, caller).library;
+  void* target = library[raw.function];
+  const std::uint64_t work = work_of<routine, convention>(raw, library.width);
+  if ((work >= threshold || target == nullptr) && hand_over(raw, library, work)) return;
+  forward<convention>(target, order, arguments...);
 }
 
 // A small call from a known caller takes the first branch, which calls nothing but its BLAS.
@@ -71,7 +72,7 @@ template <Naming naming, Routine routine, Precision precision, typename... Param
   if (binding != nullptr && binding->valid_for_loads == 0 &&
       work_of<routine, convention>(raw, binding->library->width) <
           threshold.load(std::memory_order_relaxed)) [[likely]] {
-    forward<convention>(binding->target, order, arguments...);
+    forward<convention>((*binding->library)[raw.function], order, arguments...);
   } else {
     consider<convention, routine>(naming, precision, caller, order, arguments...);
   }

@@ -40,9 +40,8 @@ Library describe(const ElfObject& object, Naming naming) {
   const NamingRow& row = row_of(naming);
   Library library{row.convention, row.width};
   const auto find = [&](const char* name) { return object.find(symbol_name(naming, name).data()); };
-  for (std::size_t index = 0; index < Function::count; ++index) {
-    const Function function = Function::at(index);
-    if (function.exists()) library.functions[index] = find(function.name().data());
+  for (const Function function : all_functions) {
+    library.functions[function.index()] = find(function.name().data());
   }
   if (row.width != IntegerWidth::unknown) return library;
   // With no library to ask, a plain name has its usual meaning.

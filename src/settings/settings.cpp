@@ -7,6 +7,7 @@
 #include <stdexcept>
 
 #include "settings/values.hpp"
+#include "system/cores.hpp"
 
 namespace outboard {
 namespace {
@@ -63,6 +64,10 @@ constexpr auto rows = std::to_array<SettingRow>({
 });
 
 }  // namespace
+
+int Settings::staging_threads() const {
+  return threads > 0 ? threads : usable_cores();
+}
 
 std::span<const SettingRow> setting_rows() {
   return rows;

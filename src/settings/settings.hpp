@@ -26,6 +26,7 @@ struct Settings {
   std::string report_json{};
 
   bool wants_report() const { return report || !report_json.empty(); }
+  int staging_threads() const;
 };
 
 struct SettingRow {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <cstdint>
 
@@ -20,6 +21,11 @@ double seconds_of(Body&& body) {
   const Stopwatch watch;
   body();
   return watch.seconds();
+}
+
+template <typename Body>
+double best_of_two(Body&& body) {
+  return std::min(seconds_of(body), seconds_of(body));
 }
 
 }  // namespace outboard

@@ -35,7 +35,7 @@ TEST(Schedule, MovesEachByteOfAProductOnceWhenItFits) {
 
 TEST(Schedule, MovesLittleMoreThanTheNeededTriangle) {
   Random random(5);
-  for (const Function function : all_functions()) {
+  for (const Function function : all_functions) {
     const Call call =
         with_shapes(random_flags(function, random), function.precision, {5000, 3000, 700});
     const Schedule schedule = make_schedule(call, {}, 16 * gibibyte).value();
@@ -70,7 +70,7 @@ TEST(Schedule, StaysWithinAnyCapThatItAccepts) {
   Random random(6);
   int accepted = 0;
   for (int trial = 0; trial < 10; ++trial) {
-    for (const Function function : all_functions()) {
+    for (const Function function : all_functions) {
       const auto size = [&] {
         return between(random, 1, std::int64_t{1} << between(random, 1, 13));
       };
@@ -78,7 +78,7 @@ TEST(Schedule, StaysWithinAnyCapThatItAccepts) {
           with_shapes(random_flags(function, random), function.precision, {size(), size(), size()});
       const std::int64_t cap =
           (call.a.bytes() + call.b.bytes() + call.c.bytes()) / between(random, 1, 8);
-      const auto schedule = make_schedule(call, host_tile(call, one_of(random, {0.0, 0.3})), cap);
+      const auto schedule = make_schedule(call, divide(call, one_of(random, {0.0, 0.3})).host, cap);
       if (!schedule) continue;
       ++accepted;
       EXPECT_LE(schedule->workspace_bytes, cap);
@@ -105,11 +105,11 @@ TEST(Schedule, AddressesOperandsPastTwoToThe31Elements) {
 
 TEST(HostTile, HoldsItsShareOfTheWork) {
   Random random(7);
-  for (const Function function : all_functions()) {
+  for (const Function function : all_functions) {
     Call call = with_shapes(random_flags(function, random), function.precision, {900, 700, 500});
     call.alpha = 1;
     double flops = 0;
-    for (const Call& piece : calls_for(call, host_tile(call, 0.3))) flops += piece.flops();
+    for (const Call& piece : calls_for(call, divide(call, 0.3).host)) flops += piece.flops();
     EXPECT_NEAR(flops / call.flops(), 0.3, 0.01) << function.name().data();
   }
 }

@@ -142,14 +142,6 @@ std::int64_t between(Random& random, std::int64_t least, std::int64_t most) {
   return least + static_cast<std::int64_t>(random() % (most - least + 1));
 }
 
-std::vector<Function> all_functions() {
-  std::vector<Function> functions;
-  for (std::size_t index = 0; index < Function::count; ++index) {
-    if (Function::at(index).exists()) functions.push_back(Function::at(index));
-  }
-  return functions;
-}
-
 Call random_flags(Function function, Random& random) {
   Call call{.routine = function.routine};
   const auto has = [&](Argument argument) { return takes(function.routine, argument); };

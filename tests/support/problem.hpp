@@ -21,9 +21,6 @@ T one_of(Random& random, std::initializer_list<T> choices) {
   return choices.begin()[between(random, 0, std::ssize(choices) - 1)];
 }
 
-// All 30 of them.
-std::vector<Function> all_functions();
-
 struct Sizes {
   std::int64_t rows;
   std::int64_t columns;  // a rank update uses `rows` for both
