@@ -19,12 +19,28 @@ std::uint32_t gnu_hash(const char* symbol) {
   return hash;
 }
 
+// Calls go through the first two kinds. The third fills tables of functions, such as f2py's.
+bool is_plain_address(const ElfW(Rela) & relocation) {
+  [[maybe_unused]] const auto type = ELF64_R_TYPE(relocation.r_info);
+#if defined(__x86_64__)
+  const bool plain = type == R_X86_64_JUMP_SLOT || type == R_X86_64_GLOB_DAT || type == R_X86_64_64;
+#elif defined(__aarch64__)
+  const bool plain =
+      type == R_AARCH64_JUMP_SLOT || type == R_AARCH64_GLOB_DAT || type == R_AARCH64_ABS64;
+#else
+  const bool plain = false;
+#endif
+  return plain && relocation.r_offset % alignof(void*) == 0;
+}
+
 }  // namespace
 
 ElfObject::ElfObject(const dl_phdr_info& info)
-    : path_(info.dlpi_name), base_(info.dlpi_addr), begin_(UINTPTR_MAX) {
-  for (int index = 0; index < info.dlpi_phnum; ++index) {
-    const ElfW(Phdr)& segment = info.dlpi_phdr[index];
+    : path_(info.dlpi_name),
+      base_(info.dlpi_addr),
+      begin_(UINTPTR_MAX),
+      segments_(info.dlpi_phdr, info.dlpi_phnum) {
+  for (const auto& segment : segments_) {
     const std::uintptr_t start = base_ + segment.p_vaddr;
     if (segment.p_type == PT_DYNAMIC) dynamic_ = start;
     if (segment.p_type != PT_LOAD) continue;
@@ -92,6 +108,38 @@ bool ElfObject::answers_to(const char* name) const {
   const char* slash = std::strrchr(path_, '/');
   return std::strcmp(name, soname_) == 0 || std::strcmp(name, path_) == 0 ||
          (slash != nullptr && std::strcmp(name, slash + 1) == 0);
+}
+
+std::size_t ElfObject::relocations_in(ElfW(Sxword) size_tag) const {
+  const auto* size = entry(size_tag);
+  return size == nullptr ? 0 : size->d_un.d_val / sizeof(ElfW(Rela));
+}
+
+std::size_t ElfObject::relocation_count() const {
+  return relocations_in(DT_RELASZ) + relocations_in(DT_PLTRELSZ);
+}
+
+const ElfW(Phdr) * ElfObject::segment_at(ElfW(Word) type, std::uintptr_t address) const {
+  for (const auto& segment : segments_) {
+    if (segment.p_type == type && address - base_ - segment.p_vaddr < segment.p_memsz)
+      return &segment;
+  }
+  return nullptr;
+}
+
+Reference ElfObject::reference(std::size_t index) const {
+  const std::size_t in_data = relocations_in(DT_RELASZ);
+  const ElfW(Rela)& relocation = index < in_data ? table<ElfW(Rela)>(DT_RELA)[index]
+                                                 : table<ElfW(Rela)>(DT_JMPREL)[index - in_data];
+  if (!is_plain_address(relocation)) return {};
+  const std::uintptr_t address = base_ + relocation.r_offset;
+  const auto* segment = segment_at(PT_LOAD, address);
+  if (segment == nullptr || (segment->p_flags & (PF_W | PF_X)) != PF_W) return {};
+  const ElfW(Sym)& symbol = table<ElfW(Sym)>(DT_SYMTAB)[ELF64_R_SYM(relocation.r_info)];
+  // The loader protects each page whose last byte is in the range.
+  const std::uintptr_t page_end = address | (getauxval(AT_PAGESZ) - 1);
+  return {at_address<void*>(address), strings_ + symbol.st_name,
+          segment_at(PT_GNU_RELRO, page_end) != nullptr};
 }
 
 ElfObject object_at(const void* address) {

@@ -5,8 +5,16 @@
 #include <link.h>
 
 #include <cstdint>
+#include <span>
 
 namespace outboard::preload {
+
+// A word in which the loader puts the address of a symbol.
+struct Reference {
+  void** slot = nullptr;
+  const char* symbol = nullptr;
+  bool read_only = false;  // the loader protected its page after relocating it
+};
 
 class ElfObject {
  public:
@@ -33,7 +41,13 @@ class ElfObject {
   // Whether it is what such a name refers to.
   bool answers_to(const char* name) const;
 
+  std::size_t relocation_count() const;
+  // What its nth relocation fills. The slot is null unless that is a plain address among its data.
+  Reference reference(std::size_t index) const;
+
  private:
+  std::size_t relocations_in(ElfW(Sxword) size_tag) const;
+  const ElfW(Phdr) * segment_at(ElfW(Word) type, std::uintptr_t address) const;
   const ElfW(Dyn) * entry(ElfW(Sxword) tag, int index = 0) const;
   template <typename T>
   const T* table(ElfW(Sxword) tag) const;
@@ -44,6 +58,7 @@ class ElfObject {
   std::uintptr_t begin_ = 0;
   std::uintptr_t end_ = 0;
   std::uintptr_t dynamic_ = 0;
+  std::span<const ElfW(Phdr)> segments_;
   const char* strings_ = nullptr;
   const char* soname_ = "";
 };
