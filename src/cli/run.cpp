@@ -62,6 +62,33 @@ void preload_interposer() {
   setenv("LD_PRELOAD", preload_list(path).c_str(), 1);
 }
 
+// Every Python runs the first sitecustomize on its path. Another tree's is dropped, as its
+// interposer is. An empty entry means the current directory, but an empty variable does not.
+void activate_python_layer() {
+  const std::filesystem::path folder = library_directory();
+  std::filesystem::path ours = folder / "python/outboard/_startup";
+  if (!std::filesystem::exists(ours)) ours = folder.parent_path() / "_startup";  // in a wheel
+  if (!std::filesystem::exists(ours)) return;
+  std::string list = ours;
+  const std::string existing = variable("PYTHONPATH");
+  for (std::size_t begin = 0; !existing.empty() && begin <= existing.size();) {
+    const std::size_t end = std::min(existing.find(':', begin), existing.size());
+    const std::string entry = existing.substr(begin, end - begin);
+    begin = end + 1;
+    if (!entry.ends_with("/outboard/_startup")) list += ':' + entry;
+  }
+  setenv("PYTHONPATH", list.c_str(), 1);
+}
+
+// A program that cannot be inspected may still run.
+std::string obstacle_in(const std::string& program) {
+  try {
+    return inspect_program(program).obstacle;
+  } catch (const std::exception&) {
+    return {};
+  }
+}
+
 // Returns only if it fails, with the status that a shell would give.
 int execute(const std::vector<std::string>& command) {
   std::vector<char*> words;
@@ -91,6 +118,7 @@ int run_program(const Settings& settings, const std::vector<std::string>& comman
   if (command.empty()) throw Refusal("no program to run; try `outboard run python script.py`");
   require_named_devices(settings);
   preload_interposer();
+  activate_python_layer();
   unsetenv("OUTBOARD_REPORT");
   unsetenv("OUTBOARD_REPORT_JSON");
   if (!settings.wants_report()) return execute(command);
@@ -101,15 +129,15 @@ int run_program(const Settings& settings, const std::vector<std::string>& comman
   // A name such as /dev/stdout or /dev/fd/63 needs its descriptor at the end.
   const bool keep_descriptors =
       settings.report_json.starts_with("/dev/") || settings.report_json.starts_with("/proc/");
-  const int status = supervise([&] { return execute(command); }, keep_descriptors);
+  const std::string obstacle = obstacle_in(command[0]);  // while the file is sure to be there
+  const Outcome outcome = supervise([&] { return execute(command); }, keep_descriptors);
   if (outer) outer->ledger->add(session.ledger());
   try {
-    const Inspection program = inspect_program(command[0]);
-    program.path.empty() ? session.discard() : session.publish(program.obstacle);
+    outcome.started ? session.publish(obstacle) : session.discard();
   } catch (const std::exception& error) {
     fmt::print(stderr, "outboard: {}\n", error.what());
   }
-  return exit_like(status);
+  return exit_like(outcome.status);
 }
 
 }  // namespace outboard::cli

@@ -1,6 +1,7 @@
 #include "cli/supervisor.hpp"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
@@ -97,9 +98,28 @@ class GroupWitness {
   int socket_;
 };
 
+// Starts false. A forked child shares it until it calls exec.
+class SharedFlag {
+ public:
+  SharedFlag()
+      : memory_(mmap(nullptr, 1, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0)) {
+    if (memory_ == MAP_FAILED) {
+      throw std::system_error(errno, std::generic_category(), "cannot map a page");
+    }
+  }
+  ~SharedFlag() { munmap(memory_, 1); }
+  SharedFlag(const SharedFlag&) = delete;
+  SharedFlag& operator=(const SharedFlag&) = delete;
+
+  bool& operator*() const { return *static_cast<bool*>(memory_); }
+
+ private:
+  void* memory_;
+};
+
 }  // namespace
 
-int supervise(const std::function<int()>& child, bool keep_descriptors) {
+Outcome supervise(const std::function<int()>& child, bool keep_descriptors) {
   sigset_t all;
   sigset_t original;
   sigfillset(&all);
@@ -107,6 +127,7 @@ int supervise(const std::function<int()>& child, bool keep_descriptors) {
   // If SIGCHLD were ignored there would be no status to wait for.
   const auto child_action = std::signal(SIGCHLD, SIG_DFL);
 
+  const SharedFlag returned;
   const pid_t launcher = getpid();
   const pid_t program = fork_or_throw();
   if (program == 0) {
@@ -115,7 +136,9 @@ int supervise(const std::function<int()>& child, bool keep_descriptors) {
     if (getppid() != launcher) raise(SIGKILL);
     std::signal(SIGCHLD, child_action);
     sigprocmask(SIG_SETMASK, &original, nullptr);
-    _exit(child());
+    const int status = child();
+    *returned = true;
+    _exit(status);
   }
   const GroupWitness witness;
   if (!keep_descriptors) close_inherited_descriptors();
@@ -130,7 +153,7 @@ int supervise(const std::function<int()>& child, bool keep_descriptors) {
       continue;
     }
     for (int status = 0; waitpid(program, &status, WNOHANG | WUNTRACED) == program;) {
-      if (!WIFSTOPPED(status)) return status;
+      if (!WIFSTOPPED(status)) return {status, !*returned};
       // A shell waits for us, not for the program, to stop. SIGSTOP is a debugger's or a
       // scheduler's, which will continue the program alone.
       if (WSTOPSIG(status) != SIGSTOP) take_default_action(WSTOPSIG(status));

@@ -30,7 +30,8 @@ def test_signals_reach_the_program(outboard, report, number):
 import signal, sys, time
 signal.signal({int(number)}, lambda *_: sys.exit(9))
 print(flush=True)
-time.sleep(60)
+for _ in range(600):  # a signal that comes just before a sleep is handled only after it
+    time.sleep(0.1)
 """
     command = [outboard.path, "run", *report, sys.executable, "-c", source]
     with subprocess.Popen(command, stdout=subprocess.PIPE, cwd=outboard.folder) as launcher:
@@ -66,6 +67,16 @@ os._exit(count)
 def test_a_program_that_cannot_run(outboard, report):
     assert "'absent'" in outboard("run", *report, "absent", status=127).stderr
     assert "Permission denied" in outboard("run", *report, "/etc/passwd", status=126).stderr
+    assert not (outboard.folder / "report.json").exists()
+
+
+def test_a_program_that_deletes_itself_keeps_its_report(outboard, emulated):
+    script = outboard.folder / "once"
+    script.write_text('#!/bin/sh\nrm "$0"\n"$1"\nexit 127\n')
+    script.chmod(0o755)
+    result = outboard.run(emulated, script, outboard.clients / "scenario", status=127)
+    assert not script.exists()
+    assert result.report["dgemm"]["offloaded"] == 1
 
 
 @pytest.mark.parametrize(

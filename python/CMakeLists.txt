@@ -1,0 +1,30 @@
+target_sources(outboard_preload PRIVATE ${PROJECT_SOURCE_DIR}/src/preload/rebind.cpp)
+
+# In a wheel the package is the root of the tree, with bin/ and lib/ inside it.
+set(package lib/python/outboard)
+set(installed_package ${package})
+if(SKBUILD)
+  set(installed_package .)
+endif()
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/outboard
+  outboard/*.py outboard/py.typed)
+foreach(source IN LISTS sources)
+  set(copy ${PROJECT_BINARY_DIR}/${package}/${source})
+  if(source STREQUAL "__init__.py")
+    configure_file(outboard/${source} ${copy} @ONLY)
+  else()
+    configure_file(outboard/${source} ${copy} COPYONLY)
+  endif()
+  cmake_path(GET source PARENT_PATH folder)
+  install(FILES ${copy} DESTINATION ${installed_package}/${folder})
+endforeach()
+
+# Where Python cannot write its cache, it would compile these at every start. pip does this itself.
+find_program(OUTBOARD_PYTHON python3 DOC "The Python for which the start-up files are compiled")
+if(OUTBOARD_PYTHON AND NOT SKBUILD)
+  set(startup ${PROJECT_BINARY_DIR}/${package}/_startup)
+  execute_process(
+    COMMAND ${OUTBOARD_PYTHON} -m compileall -q --invalidation-mode checked-hash ${startup})
+  install(DIRECTORY ${startup}/__pycache__ DESTINATION ${package}/_startup OPTIONAL)
+endif()
