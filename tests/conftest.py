@@ -12,14 +12,24 @@ import pytest
 BUILD = Path(__file__).resolve().parent.parent / "build"
 
 
+def pytest_addoption(parser):
+    parser.addoption("--whole", action="store_true", help="run all of the outside test suites")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("whole") and not item.config.getoption("whole"):
+        pytest.skip("runs with --whole")
+
+
 class Launcher:
     build = BUILD
     path = BUILD / "bin" / "outboard"
     preload = BUILD / "lib" / "liboutboard_preload.so"
     clients = BUILD / "clients"
 
-    def __init__(self, folder):
+    def __init__(self, folder, timeout):
         self.folder = folder
+        self.timeout = timeout
         self.environment = {k: v for k, v in os.environ.items() if not k.startswith("OUTBOARD_")}
         self.environment["XDG_CACHE_HOME"] = str(folder / "cache")
 
@@ -31,7 +41,7 @@ class Launcher:
             input=input,
             capture_output=True,
             text=True,
-            timeout=300,
+            timeout=self.timeout,
         )
         assert result.returncode == status, result.stdout + result.stderr
         return result
@@ -56,9 +66,15 @@ class Launcher:
         return {row["name"]: row for row in report["routines"]}
 
 
+@pytest.fixture(scope="session")
+def whole(pytestconfig):
+    """Whether to run all of an outside test suite, rather than a part."""
+    return pytestconfig.getoption("whole")
+
+
 @pytest.fixture
-def outboard(tmp_path):
-    return Launcher(tmp_path)
+def outboard(tmp_path, whole):
+    return Launcher(tmp_path, timeout=7200 if whole else 300)
 
 
 @pytest.fixture(scope="session")

@@ -1,0 +1,132 @@
+"""Netlib's LAPACK testers, from Debian's liblapack-test and liblapack64-test."""
+
+import os
+import platform
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+LIBRARIES = Path(os.environ.get("NETLIB_ROOT", f"/usr/lib/{platform.machine()}-linux-gnu"))
+REASONS = {
+    "empty",
+    "extreme scale",
+    "invalid argument",
+    "nearly singular",
+    "not converged",
+    "not finite",
+    "small workspace",
+    "unsupported",
+}
+FAILURE = re.compile(r".*(?:fail|\*\*\*|returned|incorrect).*", re.I)
+
+
+@dataclass
+class Suite:
+    """`blocks` and `sizes` replace lines of the input, by number from 0: it is read by position."""
+
+    program: str
+    input_name: str
+    routines: str
+    verdicts: int  # the least number of paths that report whether they passed
+    blocks: dict[int, str]  # one block size, which only the host's routines heed
+    sizes: dict[int, str]  # few enough calls for a GPU, where each takes milliseconds
+
+
+ONE_BLOCK = {3: "1", 4: "3", 5: "2", 6: "0"}
+SUITES = {
+    "linear": Suite(
+        "xlintst",
+        "{}test.in",
+        "getrf getrs gesv getri potrf potrs posv potri trtri trtrs geqrf orgqr ormqr gels gelsd",
+        verdicts=7,
+        blocks={7: "1", 8: "3", 9: "0"},
+        sizes={1: "3", 2: "3 10 16", 3: "1", 4: "10", 5: "1", 6: "2"},
+    ),
+    # "F" leaves out the tests of computational routines, which call none of these drivers.
+    "symmetric": Suite(
+        "xeigtst",
+        "sep.in",
+        "syev syevd syevr",
+        verdicts=1,
+        blocks=ONE_BLOCK | {8: "F"},
+        sizes={1: "1", 2: "20"},
+    ),
+    "generalized": Suite(
+        "xeigtst", "{}sg.in", "sygvd", verdicts=1, blocks=ONE_BLOCK, sizes={1: "1", 2: "10"}
+    ),
+    "svd": Suite(
+        "xeigtst",
+        "svd.in",
+        "gesvd gesdd",
+        verdicts=1,
+        blocks={4: "1", 5: "3", 6: "2", 7: "0", 8: "2", 10: "F"},
+        sizes={1: "2", 2: "10 16", 3: "16 10"},
+    ),
+    "nonsymmetric": Suite(
+        "xeigtst", "{}ed.in", "geev", verdicts=1, blocks={}, sizes={1: "2", 2: "3 20"}
+    ),
+}
+
+
+def input_lines(suite, folder, precision):
+    """Debian's input, less the paths that test other routines."""
+    text = (folder / suite.input_name.format(precision)).read_text()
+    if suite is SUITES["linear"]:
+        text = re.sub(r"(?m)^[SDCZ](?!GE|PO|TR|QR|LS)[A-Z][A-Z\d]\b.*\n?", "", text)
+    if suite is SUITES["nonsymmetric"]:
+        text = re.search(r"(?ms)^.EV .*?^.EV .*?$", text)[0]
+    return text.splitlines()
+
+
+def name_of(routine, precision):
+    if precision in "cz":
+        routine = re.sub("^or", "un", re.sub("^sy", "he", routine))
+    return precision + routine
+
+
+def check(outboard, options, whole, suite, precision, width=""):
+    folder = LIBRARIES / f"lapack{width}"
+    program = folder / (suite.program + precision)
+    if not program.exists():
+        pytest.skip(f"{program} is not installed")
+
+    on_gpu = "emulated" not in options
+    edits = {} if whole else suite.blocks | (suite.sizes if on_gpu or width else {})
+    if on_gpu or not whole:
+        # The testers check each result with many small products.
+        options = [*options, "--host-share", "1"]
+    lines = input_lines(suite, folder, precision)
+    # The reference libraries have the error exits that the testers expect.
+    search = [folder, LIBRARIES / f"blas{width}", os.environ.get("LD_LIBRARY_PATH", "")]
+    arguments = {
+        "input": "".join(f"{edits.get(number, line)}\n" for number, line in enumerate(lines)),
+        "env": {"LD_LIBRARY_PATH": ":".join(map(str, search)).rstrip(":")},
+    }
+
+    result = outboard.run(options, program, **arguments)
+    output = result.stdout
+    if failures := set(FAILURE.findall(output)):
+        alone = outboard.execute(program, **arguments).stdout
+        assert failures <= set(alone.splitlines()), output
+    assert "End of tests" in output, output + result.stderr
+    assert len(re.findall("pass(?:ed)? the threshold", output)) >= suite.verdicts, output
+
+    for name in (name_of(routine, precision) for routine in suite.routines.split()):
+        assert name in result.report, f"{name} was not intercepted"
+        row = result.report[name]
+        assert row["offloaded"] > 0, row
+        assert set(row["kept_on_host"]) <= REASONS, row
+
+
+@pytest.mark.parametrize("precision", "sdcz")
+@pytest.mark.parametrize("suite", SUITES)
+def test_lapack(outboard, forced, whole, suite, precision):
+    check(outboard, forced, whole, SUITES[suite], precision)
+
+
+@pytest.mark.parametrize("precision", "sdcz")
+@pytest.mark.parametrize("suite", SUITES)
+def test_64_bit_integers(outboard, emulated, whole, suite, precision):
+    check(outboard, emulated, whole, SUITES[suite], precision, width="64")
