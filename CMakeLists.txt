@@ -34,7 +34,7 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
 if(OUTBOARD_CUDA)
-  # The CUDA device needs NVIDIA's headers to build, but no compiler or library of theirs.
+  # The CUDA device needs NVIDIA's headers to build, and nvcc for LAPACK, but links nothing of theirs.
   find_package(CUDAToolkit 12 QUIET)
   find_path(OUTBOARD_CUDA_HEADERS cublas_v2.h PATHS ${CUDAToolkit_INCLUDE_DIRS} NO_DEFAULT_PATH
     DOC "The folder of cuda.h and cublas_v2.h, from CUDA 12 or later")

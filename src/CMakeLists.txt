@@ -5,12 +5,16 @@ target_include_directories(outboard_base PUBLIC .)
 target_link_libraries(outboard_base PUBLIC fmt::fmt-header-only Threads::Threads ${CMAKE_DL_LIBS})
 
 add_library(outboard_core STATIC
+  call/lapack_arguments.cpp
   devices/catalog.cpp
-  engine/accelerator.cpp engine/calibration.cpp engine/dispatcher.cpp engine/offloader.cpp
-  engine/pipeline.cpp engine/rate_cache.cpp engine/stager.cpp
-  host/host_blas.cpp
-  memory/copy.cpp memory/host_memory.cpp memory/prefault.cpp
-  plan/cost.cpp plan/experience.cpp plan/schedule.cpp plan/steps.cpp plan/tiling.cpp
+  engine/accelerator.cpp engine/calibration.cpp engine/dispatcher.cpp engine/lapack_runner.cpp
+  engine/mover.cpp engine/offloader.cpp engine/pipeline.cpp engine/rate_cache.cpp engine/stager.cpp
+  host/host_blas.cpp host/host_workspace.cpp
+  lapack/eigenproblems.cpp lapack/exchange.cpp lapack/linear_systems.cpp lapack/orthogonal.cpp
+  lapack/singular.cpp lapack/steps.cpp
+  memory/arena.cpp memory/copy.cpp memory/host_memory.cpp memory/prefault.cpp
+  plan/cost.cpp plan/experience.cpp plan/lapack_cost.cpp plan/schedule.cpp plan/steps.cpp
+  plan/tiling.cpp
   report/render.cpp report/session.cpp
   settings/settings.cpp settings/values.cpp
   system/cores.cpp system/threads.cpp)
@@ -30,7 +34,7 @@ function(outboard_add_module name export)
 endfunction()
 
 outboard_add_module(outboard_device_emulated outboard_device_plugin
-  devices/emulated/device.cpp devices/emulated/queue.cpp)
+  devices/emulated/device.cpp devices/emulated/queue.cpp devices/emulated/solver.cpp)
 target_link_libraries(outboard_device_emulated PRIVATE outboard_base)
 
 if(OUTBOARD_CUDA AND OUTBOARD_CUDA_HEADERS)
@@ -41,6 +45,24 @@ if(OUTBOARD_CUDA AND OUTBOARD_CUDA_HEADERS)
   cmake_path(GET OUTBOARD_CUDA_HEADERS PARENT_PATH cuda_root)
   target_compile_definitions(outboard_device_cuda PRIVATE OUTBOARD_CUDA_ROOT="${cuda_root}")
   target_link_libraries(outboard_device_cuda PRIVATE outboard_base)
+
+  find_program(OUTBOARD_NVCC nvcc PATHS ${cuda_root}/bin ${CUDAToolkit_BIN_DIR} NO_DEFAULT_PATH
+    DOC "NVIDIA's compiler, for the kernels that LAPACK needs")
+  if(OUTBOARD_NVCC AND EXISTS ${OUTBOARD_CUDA_HEADERS}/cusolverDn.h)
+    # Code for each major architecture, and PTX for later ones.
+    set(kernels ${CMAKE_CURRENT_BINARY_DIR}/kernels.fatbin)
+    add_custom_command(OUTPUT ${kernels}
+      COMMAND ${OUTBOARD_NVCC} --fatbin -arch=all-major -std=c++17 -I${CMAKE_CURRENT_SOURCE_DIR}
+        -ccbin ${CMAKE_CXX_COMPILER} -allow-unsupported-compiler -Wno-deprecated-gpu-targets
+        -o ${kernels} ${CMAKE_CURRENT_SOURCE_DIR}/devices/cuda/kernels.cu
+      DEPENDS devices/cuda/kernels.cu devices/cuda/kernel_view.hpp VERBATIM)
+    set_source_files_properties(devices/cuda/kernels.cpp PROPERTIES OBJECT_DEPENDS ${kernels})
+    target_sources(outboard_device_cuda PRIVATE
+      devices/cuda/cusolver.cpp devices/cuda/kernels.cpp devices/cuda/solver.cpp)
+    target_compile_definitions(outboard_device_cuda PRIVATE OUTBOARD_KERNELS="${kernels}")
+  else()
+    message(NOTICE "Building the CUDA device without LAPACK: nvcc or cusolverDn.h was not found")
+  endif()
 endif()
 
 # A sanitized library cannot be preloaded into an ordinary program.
@@ -54,8 +76,8 @@ target_link_libraries(outboard_engine PRIVATE outboard_core)
 # The interposer lands in every child process, so it needs libc alone. It makes no sibling calls:
 # they would reuse stack slots for hidden Fortran lengths that a C caller never pushed.
 add_library(outboard_preload MODULE
-  preload/binding.cpp preload/elf_object.cpp preload/engine_link.cpp preload/exports.cpp
-  preload/libraries.cpp preload/lookup.cpp)
+  preload/arrays.cpp preload/binding.cpp preload/elf_object.cpp preload/engine_link.cpp
+  preload/exports.cpp preload/libraries.cpp preload/lookup.cpp)
 target_include_directories(outboard_preload PRIVATE .)
 target_compile_options(outboard_preload PRIVATE
   -fno-exceptions -fno-rtti -fasynchronous-unwind-tables -fno-optimize-sibling-calls)

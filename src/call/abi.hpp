@@ -21,13 +21,15 @@ inline constexpr int cblas_row_major = 101;
 inline constexpr int cblas_column_major = 102;
 inline constexpr int cblas_left = 141;
 
-// A host BLAS, under one family of names. Functions that it lacks are null.
+// A host BLAS or LAPACK, under one family of names. Functions that it lacks are null.
 struct Library {
   Convention convention = Convention::fortran;
   IntegerWidth width = IntegerWidth::narrow;
   std::array<void*, Function::count> functions{};
+  const Library* blas = nullptr;  // the one that a LAPACK calls, where that is another library
 
   void* operator[](Function function) const { return functions[function.index()]; }
+  const Library& arithmetic() const { return blas == nullptr ? *this : *blas; }
 };
 
 // A call as the program made it. Each argument is given by the address of its value, as Fortran

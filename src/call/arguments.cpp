@@ -1,92 +1,12 @@
 #include "call/arguments.hpp"
 
-#include <algorithm>
 #include <cstring>
-#include <string_view>
 #include <utility>
+
+#include "call/reader.hpp"
 
 namespace outboard {
 namespace {
-
-// A flag's Fortran letters, in the order of its consecutive CBLAS values.
-struct Spelling {
-  std::string_view letters;
-  int first_cblas_value;
-};
-
-constexpr Spelling spelling_of(Argument flag) {
-  switch (flag) {
-    case Argument::side: return {"LR", cblas_left};
-    case Argument::uplo: return {"UL", 121};
-    case Argument::diagonal: return {"NU", 131};
-    default: return {"NTC", 111};
-  }
-}
-
-// Arguments that the routine does not take read as zero.
-class Reader {
- public:
-  Reader(const RawCall& raw, Convention convention, IntegerWidth width)
-      : raw_(raw), convention_(convention), width_(width) {}
-
-  bool valid() const { return valid_; }
-
-  int flag(Argument argument) {
-    const void* value = address(argument);
-    if (value == nullptr) return 0;
-    const Spelling spelling = spelling_of(argument);
-    constexpr char lower_case_bit = 0x20;
-    const std::size_t choice =
-        convention_ == Convention::cblas
-            ? static_cast<std::size_t>(read_size(value, IntegerWidth::narrow) -
-                                       spelling.first_cblas_value)
-            : spelling.letters.find(
-                  static_cast<char>(*static_cast<const char*>(value) & ~lower_case_bit));
-    if (choice < spelling.letters.size()) return static_cast<int>(choice);
-    valid_ = false;
-    return 0;
-  }
-
-  std::int64_t size(Argument argument) {
-    const void* value = address(argument);
-    const std::int64_t number = value == nullptr ? 0 : read_size(value, width_);
-    valid_ = valid_ && number >= 0;
-    return number;
-  }
-
-  std::complex<double> scalar(Argument argument, Argument real_form) const {
-    const bool real = takes(raw_.function.routine, real_form);
-    const void* value = address(real ? real_form : argument);
-    if (value == nullptr) return 0;
-    return with_element_type(raw_.function.precision, [&](auto element) {
-      std::memcpy(static_cast<void*>(&element), value,
-                  real ? sizeof std::real(element) : sizeof element);
-      return std::complex<double>(element);
-    });
-  }
-
-  // `rows` and `columns` are as the program counts them; a row-major matrix is seen transposed.
-  Matrix matrix(Argument data, Argument stride, std::int64_t rows, std::int64_t columns,
-                Transpose transpose = Transpose::none) {
-    if (!takes(raw_.function.routine, data)) return {.precision = raw_.function.precision};
-    if ((transpose != Transpose::none) != (raw_.order == cblas_row_major)) std::swap(rows, columns);
-    const Matrix view{static_cast<std::byte*>(const_cast<void*>(address(data))), rows, columns,
-                      size(stride), raw_.function.precision};
-    valid_ = valid_ && view.stride >= std::max<std::int64_t>(rows, 1);
-    return view;
-  }
-
- private:
-  const void* address(Argument argument) const {
-    const int position = position_of(raw_.function.routine, argument);
-    return position < 0 ? nullptr : raw_.arguments[position];
-  }
-
-  const RawCall& raw_;
-  Convention convention_;
-  IntegerWidth width_;
-  bool valid_ = true;
-};
 
 void read_operands(Reader& read, Call& call) {
   using enum Argument;
@@ -149,21 +69,14 @@ std::int64_t size_value(const Call& call, Argument size) {
 std::optional<Call> decode(const RawCall& raw, Convention convention, IntegerWidth width) {
   if (raw.order != cblas_row_major && raw.order != cblas_column_major) return std::nullopt;
   Reader read(raw, convention, width);
-  const auto transpose = [&](Argument argument) {
-    const auto flag = static_cast<Transpose>(read.flag(argument));
-    const bool real = !is_complex(raw.function.precision);
-    return real && flag == Transpose::conjugate ? Transpose::plain : flag;
-  };
   Call call{.routine = raw.function.routine,
             .side = static_cast<Side>(read.flag(Argument::side)),
-            .transpose_a = transpose(Argument::transpose_a),
-            .transpose_b = transpose(Argument::transpose_b),
+            .uplo = read.triangle(),
+            .transpose_a = read.transpose(Argument::transpose_a),
+            .transpose_b = read.transpose(Argument::transpose_b),
             .diagonal = static_cast<Diagonal>(read.flag(Argument::diagonal)),
             .alpha = read.scalar(Argument::alpha, Argument::real_alpha),
             .beta = read.scalar(Argument::beta, Argument::real_beta)};
-  if (takes(call.routine, Argument::uplo)) {
-    call.uplo = read.flag(Argument::uplo) == 1 ? Part::lower : Part::upper;
-  }
   read_operands(read, call);
 
   const Transpose forbidden = call.hermitian() ? Transpose::plain : Transpose::conjugate;

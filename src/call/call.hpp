@@ -49,7 +49,7 @@ struct Call {
     }
   }
 
-  bool hermitian() const { return row_of(routine).complex_only; }
+  bool hermitian() const { return row_of(routine).domain == Domain::complex; }
 
   // Whether A is square, with one triangle stored, and stands on `side`.
   bool has_side() const { return takes(routine, Argument::side); }

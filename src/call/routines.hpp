@@ -7,17 +7,55 @@
 #include <span>
 #include <string_view>
 
-// Each row: the routine, how many arguments its Fortran form has, and its precisions.
-#define OUTBOARD_ROUTINES(ALL_PRECISIONS, COMPLEX_ONLY) \
-  ALL_PRECISIONS(gemm, 13)                              \
-  ALL_PRECISIONS(symm, 12)                              \
-  COMPLEX_ONLY(hemm, 12)                                \
-  ALL_PRECISIONS(syrk, 10)                              \
-  COMPLEX_ONLY(herk, 10)                                \
-  ALL_PRECISIONS(syr2k, 12)                             \
-  COMPLEX_ONLY(her2k, 12)                               \
-  ALL_PRECISIONS(trmm, 11)                              \
-  ALL_PRECISIONS(trsm, 11)
+#include "call/signatures.hpp"
+
+// Each row: an identifier, the name, how many arguments the Fortran form has, and the domain.
+#define OUTBOARD_BLAS_ROUTINES(X) \
+  X(gemm, gemm, 13, any)          \
+  X(symm, symm, 12, any)          \
+  X(hemm, hemm, 12, complex)      \
+  X(syrk, syrk, 10, any)          \
+  X(herk, herk, 10, complex)      \
+  X(syr2k, syr2k, 12, any)        \
+  X(her2k, her2k, 12, complex)    \
+  X(trmm, trmm, 11, any)          \
+  X(trsm, trsm, 11, any)
+
+#define OUTBOARD_LAPACK_ROUTINES(X)    \
+  X(getrf, getrf, 6, any)              \
+  X(getrs, getrs, 9, any)              \
+  X(gesv, gesv, 8, any)                \
+  X(getri, getri, 7, any)              \
+  X(potrf, potrf, 5, any)              \
+  X(potrs, potrs, 8, any)              \
+  X(posv, posv, 8, any)                \
+  X(potri, potri, 5, any)              \
+  X(trtri, trtri, 6, any)              \
+  X(trtrs, trtrs, 10, any)             \
+  X(geqrf, geqrf, 8, any)              \
+  X(gels, gels, 11, any)               \
+  X(orgqr, orgqr, 9, real)             \
+  X(ungqr, ungqr, 9, complex)          \
+  X(ormqr, ormqr, 13, real)            \
+  X(unmqr, unmqr, 13, complex)         \
+  X(gelsd, gelsd, 14, real)            \
+  X(complex_gelsd, gelsd, 15, complex) \
+  X(syev, syev, 9, real)               \
+  X(heev, heev, 10, complex)           \
+  X(syevd, syevd, 11, real)            \
+  X(heevd, heevd, 13, complex)         \
+  X(syevr, syevr, 21, real)            \
+  X(heevr, heevr, 23, complex)         \
+  X(sygvd, sygvd, 14, real)            \
+  X(hegvd, hegvd, 16, complex)         \
+  X(gesvd, gesvd, 14, real)            \
+  X(complex_gesvd, gesvd, 15, complex) \
+  X(gesdd, gesdd, 14, real)            \
+  X(complex_gesdd, gesdd, 15, complex) \
+  X(geev, geev, 14, real)              \
+  X(complex_geev, geev, 14, complex)
+
+#define OUTBOARD_ROUTINES(X) OUTBOARD_BLAS_ROUTINES(X) OUTBOARD_LAPACK_ROUTINES(X)
 
 namespace outboard {
 
@@ -36,72 +74,35 @@ constexpr std::int64_t element_bytes(Precision precision) {
   return std::int64_t{is_single(precision) ? 4 : 8} * (is_complex(precision) ? 2 : 1);
 }
 
-#define OUTBOARD_ENUMERATOR(name, count) name,
-enum class Routine : std::uint8_t { OUTBOARD_ROUTINES(OUTBOARD_ENUMERATOR, OUTBOARD_ENUMERATOR) };
+constexpr Precision precision_of(bool single, bool complex) {
+  return precisions[(complex ? 2 : 0) + (single ? 0 : 1)];
+}
+
+constexpr Precision real_part(Precision precision) {
+  return precision_of(is_single(precision), false);
+}
+
+#define OUTBOARD_ENUMERATOR(routine, ...) routine,
+enum class Routine : std::uint8_t { OUTBOARD_ROUTINES(OUTBOARD_ENUMERATOR) };
 #undef OUTBOARD_ENUMERATOR
 
-// What an argument means. The matrix that a routine writes is always `c`, although BLAS calls
-// it B in trmm and trsm.
-enum class Argument : std::uint8_t {
-  side,
-  uplo,
-  transpose_a,
-  transpose_b,
-  diagonal,
-  m,
-  n,
-  k,
-  lda,
-  ldb,
-  ldc,
-  alpha,
-  beta,
-  real_alpha,
-  real_beta,
-  a,
-  b,
-  c
-};
-
-constexpr bool is_flag(Argument argument) {
-  return argument <= Argument::diagonal;
-}
-constexpr bool is_size(Argument argument) {
-  return argument >= Argument::m && argument <= Argument::ldc;
-}
-constexpr bool is_matrix(Argument argument) {
-  return argument >= Argument::a;
-}
-
-namespace signatures {
-using enum Argument;
-inline constexpr std::array gemm{transpose_a, transpose_b, m,   n,    k, alpha, a,
-                                 lda,         b,           ldb, beta, c, ldc};
-inline constexpr std::array symm{side, uplo, m, n, alpha, a, lda, b, ldb, beta, c, ldc};
-inline constexpr std::array hemm = symm;
-inline constexpr std::array syrk{uplo, transpose_a, n, k, alpha, a, lda, beta, c, ldc};
-inline constexpr std::array herk{uplo, transpose_a, n, k, real_alpha, a, lda, real_beta, c, ldc};
-inline constexpr std::array syr2k{uplo, transpose_a, n, k, alpha, a, lda, b, ldb, beta, c, ldc};
-inline constexpr std::array her2k{uplo, transpose_a, n,   k,         alpha, a,
-                                  lda,  b,           ldb, real_beta, c,     ldc};
-inline constexpr std::array trmm{side, uplo, transpose_a, diagonal, m, n, alpha, a, lda, c, ldc};
-inline constexpr std::array trsm = trmm;
-}  // namespace signatures
-
-inline constexpr std::size_t most_arguments = signatures::gemm.size();
+enum class Domain : std::uint8_t { any, real, complex };
 
 struct RoutineRow {
   Routine routine;
   std::string_view name;
   std::span<const Argument> arguments;
-  bool complex_only;
+  Domain domain;
 };
 
-#define OUTBOARD_ROW(name, count) RoutineRow{Routine::name, #name, signatures::name, false},
-#define OUTBOARD_COMPLEX_ROW(name, count) RoutineRow{Routine::name, #name, signatures::name, true},
-inline constexpr std::array routines{OUTBOARD_ROUTINES(OUTBOARD_ROW, OUTBOARD_COMPLEX_ROW)};
+#define OUTBOARD_ROW(routine, name, count, domain) \
+  RoutineRow{Routine::routine, #name, signatures::routine, Domain::domain},
+inline constexpr std::array routines{OUTBOARD_ROUTINES(OUTBOARD_ROW)};
 #undef OUTBOARD_ROW
-#undef OUTBOARD_COMPLEX_ROW
+
+constexpr bool is_lapack(Routine routine) {
+  return routine >= Routine::getrf;
+}
 
 constexpr const RoutineRow& row_of(Routine routine) {
   return routines[static_cast<std::size_t>(routine)];
@@ -134,9 +135,11 @@ struct Function {
     return static_cast<std::size_t>(routine) * precisions.size() +
            static_cast<std::size_t>(precision);
   }
-  constexpr bool exists() const { return is_complex(precision) || !row_of(routine).complex_only; }
+  constexpr bool exists() const {
+    return row_of(routine).domain != (is_complex(precision) ? Domain::real : Domain::complex);
+  }
 
-  // The plain BLAS name, null-terminated.
+  // The plain name, null-terminated.
   constexpr std::array<char, 8> name() const {
     std::array<char, 8> text{"sdcz"[static_cast<std::size_t>(precision)]};
     std::size_t length = 1;
@@ -160,5 +163,13 @@ inline constexpr auto all_functions = [] {
   }
   return functions;
 }();
+
+inline constexpr std::span blas_functions = [] {
+  std::size_t size = 0;
+  while (!is_lapack(all_functions[size].routine)) ++size;
+  return std::span(all_functions).first(size);
+}();
+inline constexpr std::span lapack_functions =
+    std::span(all_functions).subspan(blas_functions.size());
 
 }  // namespace outboard

@@ -26,15 +26,16 @@ std::vector<Function> find_functions(const std::vector<std::string>& names) {
   for (const std::string& name : names) {
     const std::size_t before = functions.size();
     const std::string wanted = normalised(name);
-    for (const Function function : all_functions) {
+    for (const Function function : blas_functions) {
       if (wanted == function.name().data() || wanted == row_of(function.routine).name) {
         functions.push_back(function);
       }
     }
     if (functions.size() > before) continue;
     std::vector<std::string_view> known;
-    known.reserve(routines.size());
-    for (const RoutineRow& row : routines) known.push_back(row.name);
+    for (const RoutineRow& row : routines) {
+      if (!is_lapack(row.routine)) known.push_back(row.name);
+    }
     throw Refusal(
         fmt::format("unknown routine '{}': expected one of {}, alone or after its "
                     "precision (s, d, c or z)",

@@ -108,7 +108,7 @@ void check_program(const std::string& name, Findings& findings) {
   Findings::ok(fmt::format("program: {} accepts the interposer", program.path.string()));
   if (program.imported.empty()) {
     Findings::note(
-        "it calls no level-3 BLAS itself, but a library or module that it loads may; "
+        "it calls no level-3 BLAS or LAPACK itself, but a library or module that it loads may; "
         "`outboard run --report` will show");
   } else {
     Findings::ok(fmt::format("it calls {}", fmt::join(program.imported, ", ")));

@@ -77,7 +77,7 @@ int main(int count, char** words) {
   app.require_subcommand(0, 1);
   app.footer("\nStart with: outboard run --report -- python script.py");
 
-  CLI::App& run = *app.add_subcommand("run", "Run a program with its level-3 BLAS offloaded");
+  CLI::App& run = *app.add_subcommand("run", "Run a program with its BLAS and LAPACK offloaded");
   add_settings(run);
   describe_program(run, "[OPTIONS] [--] PROGRAM [ARG...]");
   run.footer(run_footer);

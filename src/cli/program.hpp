@@ -12,7 +12,7 @@ struct Inspection {
   std::filesystem::path path;
   // Why its calls cannot be intercepted, as a sentence. Empty if nothing is known to stop us.
   std::string obstacle;
-  // The level-3 functions that it imports itself, and those that it has built in.
+  // The BLAS and LAPACK functions that it imports itself, and those that it has built in.
   std::vector<std::string> imported;
   std::vector<std::string> built_in;
 };

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "call/call.hpp"
+#include "devices/solver.hpp"
 #include "plan/rates.hpp"
 #include "settings/device_choice.hpp"
 
@@ -68,6 +69,8 @@ class Device {
   virtual bool is_pinned(const Matrix& host) = 0;
 
   virtual std::unique_ptr<Queue> make_queue() = 0;
+  // Throws Declined if the device cannot do LAPACK. It must outlive the solver, as must `scratch`.
+  virtual std::unique_ptr<Solver> make_solver(Scratch& scratch) = 0;
 };
 
 // What is known of a device before it starts.
@@ -75,6 +78,8 @@ struct DeviceForecast {
   DeviceRates rates;
   // Tells this hardware from any other, to find rates measured earlier. Empty: keep none.
   std::string identity;
+  double solver_start_seconds = 0;
+  double first_use_seconds = 0;  // of each LAPACK method in each precision
 };
 
 // One kind of device.

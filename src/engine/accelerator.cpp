@@ -48,6 +48,8 @@ Accelerator::Status Accelerator::status() {
     if (!looked_) {
       identity_ = forecast.identity;
       status_.rates = rates;
+      status_.solver_start_seconds = forecast.solver_start_seconds;
+      status_.first_use_seconds = forecast.first_use_seconds;
     }
   } catch (const std::exception& error) {
     give_up(Reason::no_device, error.what());
@@ -57,22 +59,25 @@ Accelerator::Status Accelerator::status() {
   return status_;
 }
 
-Offloader* Accelerator::ready(std::optional<Precision> to_measure) {
+Offloader* Accelerator::ready(std::optional<Precision> to_measure, bool needs_solver) {
   if (status().unusable) return nullptr;
   touched_ = true;
   const std::lock_guard lock(start_mutex_);
   const Status now = status();
   if (now.unusable) return nullptr;
   const bool unmeasured = to_measure && now.measured_flops[*to_measure] == 0;
-  starting_ = !offloader_ || unmeasured;
+  const bool untried_solver = needs_solver && !now.solver_started && now.no_solver.empty();
+  starting_ = !offloader_ || unmeasured || untried_solver;
   try {
     if (!offloader_) start();
     if (unmeasured) measure(*to_measure);
+    if (untried_solver) start_solver();
   } catch (const std::exception& error) {
     give_up(offloader_ ? Reason::device_failed : Reason::no_device, error.what());
   }
   starting_ = false;
-  return status().unusable ? nullptr : offloader_.get();
+  const Status after = status();
+  return after.unusable || (needs_solver && !after.solver_started) ? nullptr : offloader_.get();
 }
 
 void Accelerator::start() {
@@ -87,6 +92,18 @@ void Accelerator::start() {
   const std::lock_guard lock(status_mutex_);
   status_.name = name_;
   status_.memory = memory;
+}
+
+void Accelerator::start_solver() {
+  try {
+    const SignalsBlocked blocked;
+    offloader_->start_solver();
+  } catch (const Declined& declined) {
+    no_solver_ = declined.what();
+  }
+  const std::lock_guard lock(status_mutex_);
+  status_.no_solver = no_solver_;
+  status_.solver_started = no_solver_.empty();
 }
 
 void Accelerator::measure(Precision precision) {

@@ -26,6 +26,10 @@ class Accelerator {
     DeviceRates rates;         // measured where they have been, and otherwise forecast
     FlopRates measured_flops;
     std::int64_t memory = 0;  // that a call may use
+    bool solver_started = false;
+    std::string_view no_solver;  // why LAPACK cannot be offloaded, once that is known
+    double solver_start_seconds = 0;
+    double first_use_seconds = 0;
 
     bool started() const { return !name.empty(); }
   };
@@ -34,8 +38,8 @@ class Accelerator {
   Status status();
 
   // Starts the device if need be. With a precision, also measures the rates that the cost model
-  // needs for it, once. Null if the device is unusable.
-  Offloader* ready(std::optional<Precision> to_measure);
+  // needs for it, once. Null if the device is unusable, or lacks a solver that is needed.
+  Offloader* ready(std::optional<Precision> to_measure, bool needs_solver = false);
 
   // Whether another thread is starting or measuring it, so that `ready` would wait.
   bool starting() const { return starting_; }
@@ -46,6 +50,7 @@ class Accelerator {
 
  private:
   void start();
+  void start_solver();
   void measure(Precision precision);
   void give_up(Reason reason, const std::string& problem);
 
@@ -59,6 +64,7 @@ class Accelerator {
   std::string identity_;
   std::string name_;
   std::string problem_;
+  std::string no_solver_;
 
   std::mutex start_mutex_;
   std::atomic<bool> starting_ = false;

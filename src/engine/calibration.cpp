@@ -27,19 +27,14 @@ void run_or_throw(const Schedule& schedule, Queues& queues, Stager& stager, std:
   if (!result.failure.empty()) throw DeviceError(result.failure);
 }
 
-// Moves `pieces` pieces one way, all through the same place on the device. A pipeline ends with a
-// download, so the uploads are followed by one of a single element.
+// Moves `pieces` pieces one way, all through the same place on the device.
 Schedule transfers_only(Direction direction, const Matrix& piece, std::int64_t pieces) {
   Schedule schedule;
   auto& list = direction == Direction::up ? schedule.uploads : schedule.downloads;
   for (std::int64_t index = 0; index < pieces; ++index) {
     Matrix host = piece;
     host.data += index * piece.bytes();
-    list.push_back({.host = host, .stride = piece.rows, .needs = {}, .tile = {}});
-  }
-  if (direction == Direction::up) {
-    schedule.downloads.push_back(
-        {.host = piece.block({0, 1}, {0, 1}), .stride = 1, .needs = {pieces}, .tile = {}});
+    list.push_back({.host = host, .stride = piece.rows});
   }
   return schedule;
 }
@@ -57,8 +52,8 @@ void measure_link(Offloader& offloader, DeviceRates& rates) {
       const Schedule schedule = transfers_only(direction, each, pieces);
       return best_of_two([&] { run_or_throw(schedule, queues, stager, workspace.data()); });
     };
-    // A call is three round trips, of which this is two.
-    rates.latency_seconds = 2 * seconds_for(Direction::up, piece.block({0, 1}, {0, 1}), 1);
+    // A call is three round trips, and some planning.
+    rates.latency_seconds = 4 * seconds_for(Direction::up, piece.block({0, 1}, {0, 1}), 1);
 
     // Downloads go first, so that the pages exist when the uploads read them.
     std::int64_t pieces = 1;

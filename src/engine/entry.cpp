@@ -7,8 +7,10 @@
 #include <cstdlib>
 
 #include "call/arguments.hpp"
+#include "call/lapack_arguments.hpp"
 #include "engine/dispatcher.hpp"
 #include "host/host_blas.hpp"
+#include "host/host_workspace.hpp"
 #include "plan/threshold.hpp"
 #include "report/session.hpp"
 #include "system/shield.hpp"
@@ -28,20 +30,21 @@ class Engine {
     threshold_ = sees_all ? 0 : smallest_work;
   }
 
-  bool serve(const RawCall& raw, const Library& library) {
+  bool serve(const RawCall& raw, const Library& library, bool& hide_calls) {
     if (library.width == IntegerWidth::unknown) return decline(raw, Reason::unknown_width);
-    const bool has_function = library[raw.function] != nullptr;
-    const std::optional<Call> call = decode(raw, library.convention, library.width);
-    if (!call && has_function) return decline(raw, Reason::invalid);
-    if (!call) {
-      warn(fmt::format("{} was called with an invalid argument, in a process that has no BLAS",
-                       raw.function.name().data()));
-      std::abort();
-    }
-    dispatcher_.run(*call, library, [&] {
-      has_function ? forward(library, raw) : compute_on_host(library, *call);
-    });
+    const bool served = is_lapack(raw.function.routine) ? serve_lapack(raw, library, hide_calls)
+                                                        : serve_blas(raw, library);
     if (ledger_ == nullptr && dispatcher_.idle()) threshold_ = UINT64_MAX;
+    return served;
+  }
+
+  bool serve(const ArrayCall& arrays, const Library& library) {
+    const std::optional<LapackCall> call = decode_lapack(arrays);
+    if (!call || !dispatcher_.run(*call, library, {})) return false;
+    if (ledger_ != nullptr && call->method() == Method::qr && call->left) {
+      const Routine second = is_complex(call->precision()) ? Routine::ungqr : Routine::orgqr;
+      ledger_->count({second, call->precision()}, std::nullopt, {}, 0, 0);
+    }
     return true;
   }
 
@@ -56,6 +59,36 @@ class Engine {
   }
 
  private:
+  bool serve_blas(const RawCall& raw, const Library& library) {
+    const bool has_function = library[raw.function] != nullptr;
+    const std::optional<Call> call = decode(raw, library.convention, library.width);
+    if (!call && has_function) return decline(raw, Reason::invalid);
+    if (!call) {
+      warn(fmt::format("{} was called with an invalid argument, in a process that has no BLAS",
+                       raw.function.name().data()));
+      std::abort();
+    }
+    dispatcher_.run(*call, library, [&] {
+      has_function ? forward(library, raw) : compute_on_host(library, *call);
+    });
+    return true;
+  }
+
+  bool serve_lapack(const RawCall& raw, const Library& library, bool& hide_calls) {
+    if (is_workspace_query(raw, library.width)) return false;
+    const std::optional<LapackCall> call = decode_lapack(raw, library.width);
+    if (!call) return decline(raw, Reason::invalid);
+    if (!call->empty() && !has_enough_workspace(raw, *call, library))
+      return decline(raw, Reason::small_workspace);
+    const bool offloaded = dispatcher_.run(*call, library, [&](Reason reason) {
+      // The host's inner calls may offload, except where its exact rounding gives the verdict.
+      hide_calls = reason == Reason::nearly_singular;
+      forward(library, raw);
+    });
+    if (offloaded) signal_success(raw, library);
+    return true;
+  }
+
   // Whoever asked for a report first, the launcher or an ancestor, keeps it for all.
   Ledger* open_ledger() {
     try {
@@ -103,8 +136,11 @@ const outboard::EngineEntry* outboard_engine_attach(std::atomic<std::uint64_t>* 
                    [] { engine->dispatcher().after_fork(false); },
                    [] { engine->dispatcher().after_fork(true); });
     return outboard::EngineEntry{
-        [](const outboard::RawCall& raw, const outboard::Library& library) {
-          return engine->serve(raw, library);
+        [](const outboard::RawCall& raw, const outboard::Library& library, bool& hide_calls) {
+          return engine->serve(raw, library, hide_calls);
+        },
+        [](const outboard::ArrayCall& arrays, const outboard::Library& library) {
+          return engine->serve(arrays, library);
         }};
   }();
   return &entry;

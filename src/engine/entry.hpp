@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "call/abi.hpp"
+#include "call/array_call.hpp"
 
 namespace outboard {
 
@@ -14,7 +15,10 @@ inline constexpr const char* preload_file = "liboutboard_preload.so";
 struct EngineEntry {
   // Computes the call and returns true; or returns false, and the interposer forwards it. Invalid
   // calls come back that way, since an error handler may throw or jump past the engine's frames.
-  bool (*serve)(const RawCall& raw, const Library& library);
+  // While `hide_calls` is true, the interposer forwards this thread's calls unseen.
+  bool (*serve)(const RawCall& raw, const Library& library, bool& hide_calls);
+  // False if the caller is to make the call in its own way, through `library`.
+  bool (*serve_arrays)(const ArrayCall& arrays, const Library& library);
 };
 
 }  // namespace outboard

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <cstdlib>
 #include <thread>
 
+#include "engine/lost_input.hpp"
 #include "host/host_blas.hpp"
 #include "plan/tiling.hpp"
 #include "system/shield.hpp"
@@ -12,18 +12,6 @@
 #include "system/threads.hpp"
 
 namespace outboard {
-namespace {
-
-[[noreturn]] void stop_with_lost_input(const Call& call, const std::string& failure) {
-  fmt::print(stderr,
-             "outboard: the device failed while writing the result of {} over its input in "
-             "page-locked memory ({}). The input is gone, so the call cannot be finished; "
-             "stopping.\n",
-             call.function().name().data(), failure);
-  std::abort();
-}
-
-}  // namespace
 
 Offloader::Offloader(std::unique_ptr<Device> device, int threads, std::int64_t memory_cap)
     : device_(std::move(device)),
@@ -62,18 +50,47 @@ Outcome Offloader::run(const Call& call, const Library& library, double host_sha
   return outcome;
 }
 
+void Offloader::start_solver() {
+  const std::lock_guard lock(mutex_);
+  if (!lapack_) lapack_.emplace(*device_, queues_, stager_, workspace_);
+}
+
+Outcome Offloader::run(const LapackCall& call) {
+  const Shield shield;
+  const std::lock_guard lock(mutex_);
+  const Stopwatch watch;
+  Outcome outcome;
+  try {
+    if (failed_) throw DeviceError(failure_);
+    device_->verify();
+    lapack_.value().run(call, outcome.traffic);
+  } catch (const Declined& declined) {
+    note_setback(outcome, declined.reason(), declined.what());
+  } catch (const DeviceError& error) {
+    note_setback(outcome, Reason::device_failed, error.what());
+    workspace_.release();
+  } catch (const std::bad_alloc&) {
+    note_setback(outcome, Reason::device_full, "too little host memory for a LAPACK call");
+  }
+  outcome.device_seconds = watch.seconds();
+  return outcome;
+}
+
+void Offloader::note_setback(Outcome& outcome, Reason reason, const std::string& message) {
+  outcome.setback = reason;
+  outcome.message = message;
+  outcome.untouched = true;
+  if (reason != Reason::device_failed || failed_) return;
+  failure_ = message;
+  failed_ = true;
+}
+
 std::vector<Tile> Offloader::run_on_device(const Call& call, const Tile& host,
                                            Outcome& outcome) noexcept {
   const std::lock_guard lock(mutex_);
   const Stopwatch watch;
   const auto give_up = [&](Reason reason, const std::string& message) {
-    outcome.setback = reason;
-    outcome.message = message;
-    outcome.untouched = true;
-    if (reason == Reason::device_failed && !failed_) {
-      failure_ = message;
-      failed_ = true;
-    }
+    note_setback(outcome, reason, message);
     return std::vector<Tile>{};
   };
   if (failed_) return give_up(Reason::device_failed, failure_);
@@ -105,7 +122,7 @@ std::vector<Tile> Offloader::run_on_device(const Call& call, const Tile& host,
   workspace_.trim();
   if (result.failure.empty()) return {};
 
-  if (result.damaged && call.reads_output()) stop_with_lost_input(call, result.failure);
+  if (result.damaged && call.reads_output()) stop_with_lost_input(call.function(), result.failure);
   std::vector<Tile> undone = give_up(Reason::device_failed, result.failure);
   workspace_.release();
   if (result.delivered == 0) return undone;

@@ -10,6 +10,7 @@
 #include <string_view>
 
 #include "call/abi.hpp"
+#include "engine/lapack_runner.hpp"
 #include "engine/pipeline.hpp"
 #include "memory/workspace.hpp"
 #include "plan/reason.hpp"
@@ -35,6 +36,11 @@ class Offloader {
   // device stops part way, the library finishes. Callers on several threads take turns.
   Outcome run(const Call& call, const Library& library, double host_share);
 
+  // Throws Declined if the device cannot do LAPACK.
+  void start_solver();
+  // Once the solver has started. After a setback the call is always still to be made.
+  Outcome run(const LapackCall& call);
+
   // Why the device failed, if it has; then it is not trusted again. Any thread may ask.
   std::string_view failure() const { return failed_ ? failure_ : std::string_view(); }
 
@@ -49,12 +55,14 @@ class Offloader {
   // Returns the tiles that it left undone.
   std::vector<Tile> run_on_device(const Call& call, const Tile& host, Outcome& outcome) noexcept;
   std::optional<Schedule> prepare(const Call& call, const Tile& host);
+  void note_setback(Outcome& outcome, Reason reason, const std::string& message);
 
   std::mutex mutex_;
   std::unique_ptr<Device> device_;
   Queues queues_;
   Workspace workspace_;
   Stager stager_;
+  std::optional<LapackRunner> lapack_;
   std::string failure_;  // written once, before `failed_`
   std::atomic<bool> failed_ = false;
 };

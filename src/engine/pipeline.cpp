@@ -79,7 +79,8 @@ class Pipeline {
   PipelineResult run() {
     stager_.begin(bytes_to_stage() >= bytes_worth_workers, schedule_.fresh_output);
     try {
-      for (Stopwatch idle; done_.downloads < std::ssize(schedule_.downloads);) {
+      const Progress all{std::ssize(schedule_.uploads), 0, std::ssize(schedule_.downloads)};
+      for (Stopwatch idle; !done_.reaches(all);) {
         advanced_ = false;
         advance_uploads();
         advance_steps();

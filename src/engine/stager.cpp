@@ -92,6 +92,16 @@ void Stager::begin(bool wake, const Matrix& fresh_output) {
   active_ = wake;
 }
 
+void Stager::page_in(const Matrix& fresh_output) {
+  prefault_.begin(fresh_output);
+  if (!prefault_.pending()) return;
+  {
+    const std::lock_guard lock(mutex_);
+    active_ = true;
+  }
+  wake_.notify_all();
+}
+
 void Stager::end() {
   prefault_.end();
   for (const Lane& each : lanes_) {
@@ -140,7 +150,7 @@ void Stager::work(bool pages_first) {
     }
     std::unique_lock lock(mutex_);
     ++sleepers_;
-    wake_.wait(lock, [&] { return stopping_ || (active_ && has_work()); });
+    wake_.wait(lock, [&] { return stopping_ || (active_ && (has_work() || prefault_.pending())); });
     --sleepers_;
     if (stopping_) return;
   }

@@ -41,6 +41,8 @@ class Stager {
   // a problem that takes less time to copy than they take to wake.
   // Some also page in `fresh_output`, which may be empty.
   void begin(bool wake, const Matrix& fresh_output);
+  // Has all workers page in `fresh_output`, until `end`.
+  void page_in(const Matrix& fresh_output);
   // Returns once every copy that was started is finished.
   void end();
 

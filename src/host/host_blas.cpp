@@ -27,15 +27,17 @@ Parameter by_value(const void* address) {
 template <std::size_t index>
 void forward_function(const Library& library, const RawCall& raw) {
   static constexpr Function function = Function::at(index);
-  void* target = library.functions[index];
+  void* target = library[function];
   [&]<std::size_t... position>(std::index_sequence<position...>) {
-    if (library.convention == Convention::fortran) {
-      call_fortran(target, raw.arguments[position]...);
-    } else {
-      call_function(target, raw.order,
-                    by_value<CblasParameter<function.routine, function.precision, position>>(
-                        raw.arguments[position])...);
+    if constexpr (!is_lapack(function.routine)) {
+      if (library.convention == Convention::cblas) {
+        return call_function(
+            target, raw.order,
+            by_value<CblasParameter<function.routine, function.precision, position>>(
+                raw.arguments[position])...);
+      }
     }
+    call_fortran(target, raw.arguments[position]...);
   }
   (std::make_index_sequence<row_of(function.routine).arguments.size()>{});
 }
@@ -69,7 +71,7 @@ std::optional<SystemBlas> load_system_blas(const std::string& name) {
     Dl_info info{};
     if (handle == nullptr || dladdr(dlsym(handle, "dgemm_"), &info) == 0) continue;
     SystemBlas blas{std::filesystem::weakly_canonical(info.dli_fname), {}};
-    for (const Function function : all_functions) {
+    for (const Function function : blas_functions) {
       const std::string symbol = std::string(function.name().data()) + '_';
       blas.library.functions[function.index()] = dlsym(handle, symbol.c_str());
     }

@@ -19,6 +19,7 @@ class Prefault {
 
   // Pages in the next piece. False if none is left.
   bool step();
+  bool pending() const { return remaining_ > 0; }
 
  private:
   std::byte* end_ = nullptr;

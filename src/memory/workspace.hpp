@@ -42,6 +42,13 @@ class Workspace {
     if (size_ > most_kept_) release();
   }
 
+  // Grows to `bytes` if that much may be kept, and otherwise makes room for them.
+  void expect(std::int64_t bytes) {
+    if (bytes > size_) release();
+    if (bytes <= std::min(cap_, most_kept_)) reserve(bytes);
+    trim();
+  }
+
   void release() noexcept {
     if (data_ != nullptr) device_.release(data_);
     data_ = nullptr;

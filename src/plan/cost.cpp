@@ -12,19 +12,25 @@ constexpr double unhidden_fraction = 0.2;
 // Sharing a call costs a thread and a second pass over an operand, and its estimate has errors.
 constexpr double least_useful_share = 0.1;
 constexpr double shortest_shared_seconds = 5e-3;
+// More cores do not speed the host's slow operations past this rate.
+constexpr double fastest_slow_rate = 60e9;
+
+}  // namespace
+
+Job job_of(const Call& call) {
+  return {call.function(), {call.c.rows, call.c.columns, call.depth()}, call.flops()};
+}
 
 double bytes_in(const Matrix& matrix, Part part) {
   return static_cast<double>(matrix.bytes()) * (part == Part::all ? 1 : 0.5);
 }
-
-}  // namespace
 
 std::optional<Demand> demand_of(const Call& whole_call, std::int64_t memory) {
   const Call call = without_unused_operands(whole_call);
   const double inputs = bytes_in(call.a, call.part_of_a()) + bytes_in(call.b, Part::all);
   const double output = bytes_in(call.c, call.part_of_c());
   const double old_output = call.reads_output() ? output : 0;
-  Demand demand{call.flops(), inputs + output, inputs + old_output, output};
+  Demand demand{call.flops(), inputs + output, inputs + old_output, output, call.flops()};
   if (demand.operand_bytes <= static_cast<double>(memory)) return demand;
 
   const std::optional<Tiling> tiling = streaming_tiling(call, memory);
@@ -41,17 +47,21 @@ std::optional<Demand> demand_of(const Call& whole_call, std::int64_t memory) {
   return demand;
 }
 
-Estimate estimate(const Demand& demand, Precision precision, double host_flops,
+Estimate estimate(const Demand& demand, Precision precision, double host_rate,
                   const DeviceRates& device) {
   // Both directions draw on the host's memory bandwidth, so their times add.
   const double transfer =
       demand.upload_bytes / device.upload + demand.download_bytes / device.download;
-  const double arithmetic = demand.flops / device.flops[precision];
-  const double on_device = device.latency_seconds + std::max(transfer, arithmetic) +
-                           unhidden_fraction * std::min(transfer, arithmetic);
+  const double arithmetic = demand.flops / device.flops[precision] + demand.serial_seconds;
+  const double on_device =
+      device.latency_seconds + std::max(transfer, arithmetic) +
+      (demand.overlaps ? unhidden_fraction : 1) * std::min(transfer, arithmetic);
+  const double on_host =
+      demand.host_flops / host_rate +
+      demand.host_slow_flops / std::min(host_rate / slow_penalty, fastest_slow_rate);
   // Staging both reads and writes, so the host passes over its operands at least twice as fast.
-  return {std::max(demand.flops / host_flops, demand.operand_bytes / (2 * device.upload)),
-          on_device, std::max(0.0, arithmetic - transfer) / on_device};
+  return {std::max(on_host, demand.operand_bytes / (2 * device.upload)), on_device,
+          demand.overlaps ? std::max(0.0, arithmetic - transfer) / on_device : 0};
 }
 
 double best_host_share(const Estimate& estimate) {

@@ -9,12 +9,31 @@
 
 namespace outboard {
 
+// What the timings of a call are filed under.
+struct Job {
+  Function function;
+  std::array<std::int64_t, 3> sizes{};
+  double flops = 0;         // in proportion to the host's time, among calls of this function
+  double copy_seconds = 0;  // that the host would spend beside the call itself
+};
+
+Job job_of(const Call& call);
+
+// Panels, reductions and iterations run at least this many times slower than a product on the host.
+inline constexpr double slow_penalty = 4;
+
 struct Demand {
   double flops = 0;
   double operand_bytes = 0;  // what any implementation must read or write
   double upload_bytes = 0;
   double download_bytes = 0;
+  double host_flops = 0;       // at the host's gemm rate
+  double host_slow_flops = 0;  // bound by memory or by one thread
+  double serial_seconds = 0;   // on the device, whatever its gemm rate
+  bool overlaps = true;        // transfers with arithmetic
 };
+
+double bytes_in(const Matrix& matrix, Part part);
 
 // Nothing if the call cannot be done in `memory` bytes on the device.
 std::optional<Demand> demand_of(const Call& call, std::int64_t memory);
@@ -26,7 +45,7 @@ struct Estimate {
   double idle_fraction = 0;
 };
 
-Estimate estimate(const Demand& demand, Precision precision, double host_flops,
+Estimate estimate(const Demand& demand, Precision precision, double host_rate,
                   const DeviceRates& device);
 
 // The host's share at which both finish together, or zero when that would gain little.

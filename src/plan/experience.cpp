@@ -24,24 +24,29 @@ void Experience::Smoothed::add(double sample) {
   value = samples++ == 0 ? sample : std::min(sample, earlier);
 }
 
-Experience::Key Experience::key_of(const Call& call) {
+Experience::Key Experience::key_of(const Job& job) {
   const auto octave = [](std::int64_t size) {
     return static_cast<int>(std::bit_width(static_cast<std::uint64_t>(size)));
   };
-  return {call.function().index(), octave(call.c.rows), octave(call.c.columns),
-          octave(call.depth())};
+  return {job.function.index(), octave(job.sizes[0]), octave(job.sizes[1]), octave(job.sizes[2])};
 }
 
 double Experience::host_flops(Precision precision) const {
-  return knows_host(precision) ? best_[precision] : slowest_host_flops;
+  return best_[precision] > 0 ? best_[precision] : slowest_host_flops;
 }
 
-std::int64_t Experience::useful_trial(const Call& call) const {
-  const Precision precision = call.precision();
+bool Experience::knows_host(const Job& job) const {
+  const auto found = similar_.find(key_of(job));
+  return best_[job.function.precision] > 0 ||
+         (found != similar_.end() && found->second.host_seconds_per_flop.samples > 0);
+}
+
+std::int64_t Experience::useful_trial(const Job& job) const {
+  const Precision precision = job.function.precision;
   if (longest_[precision] >= telling_seconds) return 0;
   for (std::int64_t order = smallest_trial; order <= largest_trial; order *= 2) {
     const auto flops = static_cast<double>((is_complex(precision) ? 8 : 2) * order * order * order);
-    if (flops > largest_[precision]) return flops <= call.flops() * trial_fraction ? order : 0;
+    if (flops > largest_[precision]) return flops <= job.flops * trial_fraction ? order : 0;
   }
   return 0;
 }
@@ -54,25 +59,25 @@ void Experience::note_host_rate(Precision precision, double flops, double second
   longest_[precision] = flops / best_[precision];
 }
 
-Estimate Experience::corrected(const Call& call, const Estimate& model) const {
+Estimate Experience::corrected(const Job& job, const Estimate& model) const {
   Estimate result = model;
-  const auto found = similar_.find(key_of(call));
+  const auto found = similar_.find(key_of(job));
   if (found == similar_.end()) return result;
   const Similar& seen = found->second;
   if (seen.host_seconds_per_flop.samples > 0) {
-    result.host = seen.host_seconds_per_flop.value * call.flops();
+    result.host = seen.host_seconds_per_flop.value * job.flops + job.copy_seconds;
   }
   if (seen.device_error.samples > 0) result.device *= seen.device_error.value;
   return result;
 }
 
-bool Experience::choose_device(const Call& call, const Estimate& model) {
-  const Estimate expected = corrected(call, model);
+bool Experience::choose_device(const Job& job, const Estimate& model) {
+  const Estimate expected = corrected(job, model);
   const bool device = expected.device < expected.host;
   // The host's modelled time is a rough one, so it is also worth timing when it is close.
   const bool doubtful = device ? model.host < 1.5 * expected.device : model.device < expected.host;
   if (!doubtful) return device;
-  Similar& seen = similar_[key_of(call)];
+  Similar& seen = similar_[key_of(job)];
   // In doubt, the call stays where the program would have run it, until that is known to be worse.
   if (device && seen.host_seconds_per_flop.samples < telling_samples) return false;
   double& spent = seen.seconds_since_retry;
@@ -82,27 +87,27 @@ bool Experience::choose_device(const Call& call, const Estimate& model) {
   return !device;
 }
 
-double Experience::choose_share(const Call& call, const Estimate& model) const {
-  const auto found = similar_.find(key_of(call));
+double Experience::choose_share(const Job& job, const Estimate& model) const {
+  const auto found = similar_.find(key_of(job));
   if (found != similar_.end() && found->second.futile_shares >= most_futile_shares) return 0;
-  return best_host_share(corrected(call, model));
+  return best_host_share(corrected(job, model));
 }
 
-void Experience::note_host_part(const Call& call, double fraction, double seconds) {
-  const double flops = call.flops() * fraction;
+void Experience::note_host_part(const Job& job, double fraction, double seconds) {
+  const double flops = job.flops * fraction;
   if (flops <= 0 || seconds <= 0) return;
-  similar_[key_of(call)].host_seconds_per_flop.add(seconds / flops);
-  note_host_rate(call.precision(), flops, seconds);
+  similar_[key_of(job)].host_seconds_per_flop.add(seconds / flops);
+  if (!is_lapack(job.function.routine)) note_host_rate(job.function.precision, flops, seconds);
 }
 
-void Experience::note_device(const Call& call, const Estimate& model, double seconds,
+void Experience::note_device(const Job& job, const Estimate& model, double seconds,
                              double host_share, double host_seconds) {
-  Similar& seen = similar_[key_of(call)];
+  Similar& seen = similar_[key_of(job)];
   if (host_share > 0) {
     // The two slow each other down, so the yardstick is the best that is known of the device alone.
-    const double alone = std::min(model.device, corrected(call, model).device);
+    const double alone = std::min(model.device, corrected(job, model).device);
     seen.futile_shares = std::max(seconds, host_seconds) > alone ? seen.futile_shares + 1 : 0;
-    note_host_part(call, host_share, host_seconds);
+    note_host_part(job, host_share, host_seconds);
   }
   const double error = seconds / (model.device * (1 - host_share));
   // The first call of a kind may have had to load kernels or grow the workspace.

@@ -5,7 +5,6 @@
 #include <map>
 #include <tuple>
 
-#include "call/call.hpp"
 #include "plan/cost.hpp"
 
 namespace outboard {
@@ -20,24 +19,24 @@ class Experience {
 
   // The order of a trial product that would tell more about the host's rate, at a cost that is
   // small beside this call. Zero if there is none.
-  std::int64_t useful_trial(const Call& call) const;
-  bool knows_host(Precision precision) const { return best_[precision] > 0; }
+  std::int64_t useful_trial(const Job& job) const;
+  bool knows_host(const Job& job) const;
   void note_host_rate(Precision precision, double flops, double seconds);
 
   // `model` with the errors seen on similar calls taken out.
-  Estimate corrected(const Call& call, const Estimate& model) const;
+  Estimate corrected(const Job& job, const Estimate& model) const;
 
   // Whether to use the device. Now and then it takes the side that has lost in measurements only,
   // so that one slow call does not decide for good.
-  bool choose_device(const Call& call, const Estimate& model);
+  bool choose_device(const Job& job, const Estimate& model);
 
   // The host's share of a call that goes to the device: none if sharing has not paid before.
-  double choose_share(const Call& call, const Estimate& model) const;
+  double choose_share(const Job& job, const Estimate& model) const;
 
   // The whole call took `seconds` on the host.
-  void note_host(const Call& call, double seconds) { note_host_part(call, 1, seconds); }
+  void note_host(const Job& job, double seconds) { note_host_part(job, 1, seconds); }
   // The device took `seconds` for its part of the call, and the host `host_seconds` for its share.
-  void note_device(const Call& call, const Estimate& model, double seconds, double host_share = 0,
+  void note_device(const Job& job, const Estimate& model, double seconds, double host_share = 0,
                    double host_seconds = 0);
 
  private:
@@ -58,8 +57,8 @@ class Experience {
     double seconds_since_retry = 0;
   };
   using Key = std::tuple<std::size_t, int, int, int>;
-  static Key key_of(const Call& call);
-  void note_host_part(const Call& call, double fraction, double seconds);
+  static Key key_of(const Job& job);
+  void note_host_part(const Job& job, double fraction, double seconds);
 
   std::map<Key, Similar> similar_;
   FlopRates best_;

@@ -23,6 +23,12 @@ enum class Reason : std::uint8_t {
   overlap,
   unknown_width,
   rounding,
+  unsupported,
+  small_workspace,
+  not_finite,
+  nearly_singular,
+  extreme_scale,
+  not_converged,
 };
 
 struct ReasonText {
@@ -42,10 +48,16 @@ inline constexpr auto reason_texts = std::to_array<ReasonText>({
     {"device failed", "the host finished the call"},
     {"forked child", "a process forked after the device started cannot use it"},
     {"empty", "a dimension was zero"},
-    {"invalid argument", "passed on, so that the program's own BLAS reports it"},
+    {"invalid argument", "passed on, so that the program's own library reports it"},
     {"operands overlap", "the output shares memory with an input"},
     {"integer width unknown", "the BLAS has no isamax to tell 32-bit from 64-bit integers by"},
     {"directed rounding", "the caller had set a rounding mode, which devices do not follow"},
+    {"unsupported", "the device has no routine for these options or sizes"},
+    {"small workspace", "less than LAPACK documents; passed on for the program's library to judge"},
+    {"not finite", "the input held NaN or infinity, so the host gave its own verdict"},
+    {"nearly singular", "singular, indefinite or within rounding of it; the host gave the verdict"},
+    {"extreme scale", "numbers came too close to overflow or underflow"},
+    {"not converged", "the device's iteration failed, and the host made the call"},
 });
 
 }  // namespace outboard

@@ -13,9 +13,32 @@ namespace outboard {
 namespace {
 
 // Small problems move in smaller pieces, so that they too keep every staging thread busy.
-std::int64_t piece_bytes(const Call& call) {
+std::int64_t piece_bytes(std::int64_t problem_bytes) {
   constexpr std::int64_t smallest = 256 << 10;
-  return std::clamp((call.a.bytes() + call.b.bytes() + call.c.bytes()) / 64, smallest, slot_bytes);
+  return std::clamp(problem_bytes / 64, smallest, slot_bytes);
+}
+
+// Strips of columns that cover a part of a matrix, from left to right.
+std::vector<Tile> strips_of(const Matrix& host, Part part, std::int64_t bytes_each) {
+  std::int64_t width = std::max<std::int64_t>(1, bytes_each / host.column_bytes());
+  // A strip of a triangle crosses as the rectangle around it, so it is kept narrow.
+  if (part != Part::all) width = std::min(width, std::max<std::int64_t>(32, host.columns / 16));
+  std::vector<Tile> strips;
+  for (std::int64_t begin = 0; begin < host.columns; begin += width) {
+    const Range columns{begin, std::min(begin + width, host.columns)};
+    strips.push_back(
+        {{host.rows_in(part, columns.begin).begin, host.rows_in(part, columns.end - 1).end},
+         columns});
+  }
+  return strips;
+}
+
+Transfer transfer_of(const Matrix& host, Part part, const Tile& strip, std::int64_t stride) {
+  return {
+      .host = host.block(strip.rows, strip.columns),
+      .part = part,
+      .offset = (strip.rows.begin + strip.columns.begin * stride) * element_bytes(host.precision),
+      .stride = stride};
 }
 
 // Gives each block a place on the device, and adds the transfers that this implies. When frames
@@ -24,7 +47,7 @@ class Builder {
  public:
   Builder(const Call& call, const Tiling& tiling)
       : tiling_(tiling),
-        piece_bytes_(piece_bytes(call)),
+        piece_bytes_(piece_bytes(call.a.bytes() + call.b.bytes() + call.c.bytes())),
         columns_backward_(runs_backward(call) && call.side == Side::right) {
     if (!call.reads_output() && call.part_of_c() == Part::all) schedule_.fresh_output = call.c;
   }
@@ -105,24 +128,16 @@ class Builder {
 
   void add_transfers(std::vector<Transfer>& transfers, const Matrix& host, Part part,
                      std::int64_t offset, const Progress& needs, const Tile& tile) const {
-    std::int64_t width = std::max<std::int64_t>(1, piece_bytes_ / host.column_bytes());
-    // A strip of a triangle crosses as the rectangle around it, so it is kept narrow.
-    if (part != Part::all) width = std::min(width, std::max<std::int64_t>(32, host.columns / 16));
-    const std::int64_t strips = divide_up(host.columns, width);
-    const std::int64_t stride = device_stride(host);
-    for (std::int64_t strip = 0; strip < strips; ++strip) {
-      const std::int64_t begin = (columns_backward_ ? strips - 1 - strip : strip) * width;
-      const Range columns{begin, std::min(begin + width, host.columns)};
-      const Range rows{host.rows_in(part, columns.begin).begin,
-                       host.rows_in(part, columns.end - 1).end};
-      transfers.push_back(
-          {host.block(rows, columns),
-           part,
-           offset + (rows.begin + columns.begin * stride) * element_bytes(host.precision),
-           stride,
-           needs,
-           {{tile.rows.begin + rows.begin, tile.rows.begin + rows.end},
-            {tile.columns.begin + columns.begin, tile.columns.begin + columns.end}}});
+    std::vector<Tile> strips = strips_of(host, part, piece_bytes_);
+    if (columns_backward_) std::reverse(strips.begin(), strips.end());
+    for (const Tile& strip : strips) {
+      Transfer& transfer =
+          transfers.emplace_back(transfer_of(host, part, strip, device_stride(host)));
+      transfer.offset += offset;
+      transfer.needs = needs;
+      transfer.tile = {
+          {tile.rows.begin + strip.rows.begin, tile.rows.begin + strip.rows.end},
+          {tile.columns.begin + strip.columns.begin, tile.columns.begin + strip.columns.end}};
     }
   }
 
@@ -141,6 +156,19 @@ Schedule build(const Call& call, const Tiling& tiling, const Tile& host) {
 }
 
 }  // namespace
+
+std::vector<Transfer> whole_transfers(const Matrix& host, Part part, std::int64_t stride) {
+  std::vector<Transfer> transfers;
+  for (const Tile& strip : strips_of(host, part, piece_bytes(host.bytes()))) {
+    // Only a single column can be too long for a slot, and its rows are all within the part.
+    const bool fits = host.block(strip.rows, strip.columns).bytes() <= slot_bytes;
+    for (const Range rows : cut(strip.rows, slot_bytes / element_bytes(host.precision))) {
+      transfers.push_back(
+          transfer_of(host, fits ? part : Part::all, {rows, strip.columns}, stride));
+    }
+  }
+  return transfers;
+}
 
 std::optional<Schedule> make_schedule(const Call& whole_call, const Tile& host,
                                       std::int64_t memory) {

@@ -28,8 +28,8 @@ struct Transfer {
   Part part = Part::all;
   std::int64_t offset = 0;  // in the device's workspace
   std::int64_t stride = 0;  // on the device
-  Progress needs;
-  Tile tile;  // the output that a download delivers
+  Progress needs{};
+  Tile tile{};  // the output that a download delivers
 };
 
 struct Step {
@@ -40,14 +40,17 @@ struct Step {
 };
 
 struct Schedule {
-  std::vector<Transfer> uploads;
-  std::vector<Step> steps;
+  std::vector<Transfer> uploads{};
+  std::vector<Step> steps{};
   // If only the first few arrive, the host can compute the tiles of the others, in this order.
-  std::vector<Transfer> downloads;
+  std::vector<Transfer> downloads{};
   std::int64_t workspace_bytes = 0;
   // The output, if all of it is written and none read, so that its pages may not exist yet.
-  Matrix fresh_output;
+  Matrix fresh_output{};
 };
+
+// Transfers for all of a matrix, to or from one on the device that starts at offset 0.
+std::vector<Transfer> whole_transfers(const Matrix& host, Part part, std::int64_t stride);
 
 // The schedule for all of a call's output outside `host`, within `memory` bytes of workspace.
 // Nothing if that is too little.

@@ -15,11 +15,13 @@ std::array<std::array<BindingList, Function::count>, namings.size()> bindings;
 namespace {
 
 // A program that looked for a BLAS and found our names would otherwise have loaded one itself.
-Providers providers_or_systems(Naming naming, const char* symbol, const void* caller) {
-  const Providers providers = find_providers(symbol, caller);
+Providers providers_or_systems(Naming naming, Function function, const void* caller) {
+  const auto symbol = symbol_name(naming, function.name().data());
+  const Providers providers = find_providers(symbol.data(), caller);
   if (providers.count > 0 || row_of(naming).width != IntegerWidth::unknown) return providers;
-  if (dlopen("libblas.so.3", RTLD_LAZY | RTLD_LOCAL) == nullptr) dlerror();
-  return find_providers(symbol, caller);
+  const char* file = is_lapack(function.routine) ? "liblapack.so.3" : "libblas.so.3";
+  if (dlopen(file, RTLD_LAZY | RTLD_LOCAL) == nullptr) dlerror();
+  return find_providers(symbol.data(), caller);
 }
 
 // A library with 32-bit integers reads either kind of caller correctly, for sizes below 2^31.
@@ -53,8 +55,7 @@ const Binding& bind(Naming naming, Function function, const void* caller) {
   if (known != nullptr && known->valid_for_loads == loads) return *known;
 
   const int saved_errno = errno;
-  const Providers providers =
-      providers_or_systems(naming, symbol_name(naming, function.name().data()).data(), caller);
+  const Providers providers = providers_or_systems(naming, function, caller);
   const Library& library = safest(providers, naming);
   const bool width_in_doubt =
       row_of(naming).width == IntegerWidth::unknown && library.width != IntegerWidth::narrow;

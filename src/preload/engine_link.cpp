@@ -76,23 +76,33 @@ void locate_engine() {
 
 bool hand_over(const RawCall& raw, const Library& library, std::uint64_t work) {
   const bool has_blas = library[raw.function] != nullptr;
+  const bool lapack = is_lapack(raw.function.routine);
   if (inside_engine && has_blas) return false;
   if (engine == nullptr && has_blas && work < smallest_work && !has_settings()) {
     threshold = smallest_work;
     return false;
   }
   locate_engine();  // another library's constructor may call before ours has run
-  if (const EngineEntry* entry = load_engine()) {
+  if (const EngineEntry* entry = has_blas || !lapack ? load_engine() : nullptr) {
     const bool outer = inside_engine;
     inside_engine = true;
-    const bool served = entry->serve(raw, library);
+    const bool served = entry->serve(raw, library, inside_engine);
     inside_engine = outer;
     return served;
   }
   if (has_blas) return false;
-  std::fprintf(stderr, "outboard: %s was called, but this process has no BLAS\n",
-               raw.function.name().data());
+  std::fprintf(stderr, "outboard: %s was called, but this process has no %s\n",
+               raw.function.name().data(), lapack ? "LAPACK" : "BLAS");
   std::abort();
+}
+
+bool hand_over(const ArrayCall& arrays, const Library& library) {
+  const EngineEntry* entry = inside_engine ? nullptr : load_engine();
+  if (entry == nullptr) return false;
+  inside_engine = true;
+  const bool served = entry->serve_arrays(arrays, library);
+  inside_engine = false;
+  return served;
 }
 
 }  // namespace outboard::preload

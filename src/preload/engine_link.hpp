@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "call/abi.hpp"
+#include "call/array_call.hpp"
 
 namespace outboard::preload {
 
@@ -13,5 +14,6 @@ namespace outboard::preload {
 
 // True if the engine has computed the call; false if it is still to be forwarded.
 bool hand_over(const RawCall& raw, const Library& library, std::uint64_t work);
+bool hand_over(const ArrayCall& arrays, const Library& library);
 
 }  // namespace outboard::preload

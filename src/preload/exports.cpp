@@ -1,4 +1,5 @@
-// Every exported BLAS name: each routine of the table, in each precision, under each naming.
+// Every exported BLAS and LAPACK name: each routine of the table, in each precision, under each
+// naming.
 #include <algorithm>
 #include <utility>
 
@@ -20,7 +21,15 @@ template <Routine routine, Convention convention>
   };
   const std::uint64_t rows = size.template operator()<Argument::m>();
   const std::uint64_t columns = size.template operator()<Argument::n>();
-  if constexpr (takes(routine, Argument::side)) {
+  if constexpr (takes(routine, Argument::nrhs)) {
+    constexpr bool only_solves =
+        routine == Routine::getrs || routine == Routine::potrs || routine == Routine::trtrs;
+    const std::uint64_t sides = size.template operator()<Argument::nrhs>();
+    return saturating_product(rows, columns,
+                              only_solves ? sides : std::max(sides, std::min(rows, columns)));
+  } else if constexpr (is_lapack(routine) && !takes(routine, Argument::k)) {
+    return saturating_product(rows, columns, std::min(rows, columns));
+  } else if constexpr (!takes(routine, Argument::k)) {
     const void* side = raw.arguments[0];
     static_assert(position_of(routine, Argument::side) == 0);
     const bool left = convention == Convention::cblas
@@ -85,13 +94,26 @@ using outboard::Precision;
 using outboard::Routine;
 using outboard::preload::Naming;
 
-#define LIST_10(X, ...)                                                                          \
-  X(0, __VA_ARGS__), X(1, __VA_ARGS__), X(2, __VA_ARGS__), X(3, __VA_ARGS__), X(4, __VA_ARGS__), \
-      X(5, __VA_ARGS__), X(6, __VA_ARGS__), X(7, __VA_ARGS__), X(8, __VA_ARGS__),                \
-      X(9, __VA_ARGS__)
+#define LIST_5(X, ...) \
+  X(0, __VA_ARGS__), X(1, __VA_ARGS__), X(2, __VA_ARGS__), X(3, __VA_ARGS__), X(4, __VA_ARGS__)
+#define LIST_6(X, ...) LIST_5(X, __VA_ARGS__), X(5, __VA_ARGS__)
+#define LIST_7(X, ...) LIST_6(X, __VA_ARGS__), X(6, __VA_ARGS__)
+#define LIST_8(X, ...) LIST_7(X, __VA_ARGS__), X(7, __VA_ARGS__)
+#define LIST_9(X, ...) LIST_8(X, __VA_ARGS__), X(8, __VA_ARGS__)
+#define LIST_10(X, ...) LIST_9(X, __VA_ARGS__), X(9, __VA_ARGS__)
 #define LIST_11(X, ...) LIST_10(X, __VA_ARGS__), X(10, __VA_ARGS__)
 #define LIST_12(X, ...) LIST_11(X, __VA_ARGS__), X(11, __VA_ARGS__)
 #define LIST_13(X, ...) LIST_12(X, __VA_ARGS__), X(12, __VA_ARGS__)
+#define LIST_14(X, ...) LIST_13(X, __VA_ARGS__), X(13, __VA_ARGS__)
+#define LIST_15(X, ...) LIST_14(X, __VA_ARGS__), X(14, __VA_ARGS__)
+#define LIST_16(X, ...) LIST_15(X, __VA_ARGS__), X(15, __VA_ARGS__)
+#define LIST_17(X, ...) LIST_16(X, __VA_ARGS__), X(16, __VA_ARGS__)
+#define LIST_18(X, ...) LIST_17(X, __VA_ARGS__), X(17, __VA_ARGS__)
+#define LIST_19(X, ...) LIST_18(X, __VA_ARGS__), X(18, __VA_ARGS__)
+#define LIST_20(X, ...) LIST_19(X, __VA_ARGS__), X(19, __VA_ARGS__)
+#define LIST_21(X, ...) LIST_20(X, __VA_ARGS__), X(20, __VA_ARGS__)
+#define LIST_22(X, ...) LIST_21(X, __VA_ARGS__), X(21, __VA_ARGS__)
+#define LIST_23(X, ...) LIST_22(X, __VA_ARGS__), X(22, __VA_ARGS__)
 
 #define ARGUMENT(position, ...) argument##position
 #define PARAMETER_fortran(position, ...) const void* argument##position
@@ -102,16 +124,19 @@ using outboard::preload::Naming;
 #define ORDER_fortran outboard::cblas_column_major
 #define ORDER_cblas order
 
-#define EXPORT(naming, convention, prefix, suffix, width, routine, count, precision)      \
-  extern "C" [[gnu::visibility("default")]] void prefix##precision##routine##suffix(      \
-      PARAMETERS_##convention(count, routine, precision)) {                               \
-    outboard::preload::intercept<Naming::naming, Routine::routine, Precision::precision>( \
-        __builtin_return_address(0), ORDER_##convention, LIST_##count(ARGUMENT, ));       \
+#define EXPORT(naming, convention, prefix, suffix, width, routine, name, count, precision) \
+  extern "C" [[gnu::visibility("default")]] void prefix##precision##name##suffix(          \
+      PARAMETERS_##convention(count, routine, precision)) {                                \
+    outboard::preload::intercept<Naming::naming, Routine::routine, Precision::precision>(  \
+        __builtin_return_address(0), ORDER_##convention, LIST_##count(ARGUMENT, ));        \
   }
-#define EXPORT_COMPLEX(routine, count) \
-  OUTBOARD_NAMINGS(EXPORT, routine, count, c) OUTBOARD_NAMINGS(EXPORT, routine, count, z)
-#define EXPORT_ALL(routine, count)            \
-  OUTBOARD_NAMINGS(EXPORT, routine, count, s) \
-  OUTBOARD_NAMINGS(EXPORT, routine, count, d) EXPORT_COMPLEX(routine, count)
+#define EXPORT_real(NAMINGS, ...) NAMINGS(EXPORT, __VA_ARGS__, s) NAMINGS(EXPORT, __VA_ARGS__, d)
+#define EXPORT_complex(NAMINGS, ...) NAMINGS(EXPORT, __VA_ARGS__, c) NAMINGS(EXPORT, __VA_ARGS__, z)
+#define EXPORT_any(...) EXPORT_real(__VA_ARGS__) EXPORT_complex(__VA_ARGS__)
+#define EXPORT_BLAS(routine, name, count, domain) \
+  EXPORT_##domain(OUTBOARD_NAMINGS, routine, name, count)
+#define EXPORT_LAPACK(routine, name, count, domain) \
+  EXPORT_##domain(OUTBOARD_FORTRAN_NAMINGS, routine, name, count)
 
-OUTBOARD_ROUTINES(EXPORT_ALL, EXPORT_COMPLEX)
+OUTBOARD_BLAS_ROUTINES(EXPORT_BLAS)
+OUTBOARD_LAPACK_ROUTINES(EXPORT_LAPACK)

@@ -36,6 +36,21 @@ IntegerWidth probe_width(void* isamax, Convention convention) {
   return index == 0 ? IntegerWidth::wide : IntegerWidth::unknown;
 }
 
+// ilaver writes small numbers, in 32 or 64 bits.
+IntegerWidth probe_lapack_width(void* ilaver) {
+  std::array<std::int64_t, 3> version{-1, -1, -1};
+  call_function(ilaver, version.data(), &version[1], &version[2]);
+  return version[0] < 0 ? IntegerWidth::narrow : IntegerWidth::wide;
+}
+
+// The BLAS under a LAPACK that has none of its own.
+const Library* blas_under(const ElfObject& lapack, Naming naming) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  const auto* code = reinterpret_cast<const void*>(lapack.begin());
+  const Providers providers = find_providers(symbol_name(naming, "dgemm").data(), code);
+  return providers.count == 0 ? nullptr : &library_of(providers.objects[0], naming);
+}
+
 Library describe(const ElfObject& object, Naming naming) {
   const NamingRow& row = row_of(naming);
   Library library{row.convention, row.width};
@@ -43,9 +58,11 @@ Library describe(const ElfObject& object, Naming naming) {
   for (const Function function : all_functions) {
     library.functions[function.index()] = find(function.name().data());
   }
+  if (object && find("dgemm") == nullptr) library.blas = blas_under(object, naming);
   if (row.width != IntegerWidth::unknown) return library;
   // With no library to ask, a plain name has its usual meaning.
   if (!object) library.width = IntegerWidth::narrow;
+  if (void* ilaver = find("ilaver")) library.width = probe_lapack_width(ilaver);
   if (void* isamax = find("isamax")) library.width = probe_width(isamax, row.convention);
   return library;
 }

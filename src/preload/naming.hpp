@@ -8,15 +8,18 @@
 
 // Each row: an identifier, the convention, the prefix, the suffix, and the integer width where the
 // name settles it. The arguments after X are passed through to it.
-#define OUTBOARD_NAMINGS(X, ...)                                \
-  X(fortran, fortran, , _, unknown, __VA_ARGS__)                \
-  X(fortran_64, fortran, , _64_, wide, __VA_ARGS__)             \
-  X(scipy_fortran, fortran, scipy_, _, narrow, __VA_ARGS__)     \
-  X(scipy_fortran_64, fortran, scipy_, _64_, wide, __VA_ARGS__) \
-  X(cblas, cblas, cblas_, , unknown, __VA_ARGS__)               \
-  X(cblas_openblas_64, cblas, cblas_, 64_, wide, __VA_ARGS__)   \
-  X(cblas_netlib_64, cblas, cblas_, _64, wide, __VA_ARGS__)     \
-  X(scipy_cblas, cblas, scipy_cblas_, , narrow, __VA_ARGS__)    \
+#define OUTBOARD_FORTRAN_NAMINGS(X, ...)                    \
+  X(fortran, fortran, , _, unknown, __VA_ARGS__)            \
+  X(fortran_64, fortran, , _64_, wide, __VA_ARGS__)         \
+  X(scipy_fortran, fortran, scipy_, _, narrow, __VA_ARGS__) \
+  X(scipy_fortran_64, fortran, scipy_, _64_, wide, __VA_ARGS__)
+
+#define OUTBOARD_NAMINGS(X, ...)                              \
+  OUTBOARD_FORTRAN_NAMINGS(X, __VA_ARGS__)                    \
+  X(cblas, cblas, cblas_, , unknown, __VA_ARGS__)             \
+  X(cblas_openblas_64, cblas, cblas_, 64_, wide, __VA_ARGS__) \
+  X(cblas_netlib_64, cblas, cblas_, _64, wide, __VA_ARGS__)   \
+  X(scipy_cblas, cblas, scipy_cblas_, , narrow, __VA_ARGS__)  \
   X(scipy_cblas_64, cblas, scipy_cblas_, 64_, wide, __VA_ARGS__)
 
 namespace outboard::preload {

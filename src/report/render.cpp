@@ -12,8 +12,8 @@ namespace {
 
 constexpr std::string_view likely_causes =
     "Likely causes:\n"
-    "  - The program made none. Matrix-vector products, and LAPACK routines that use their\n"
-    "    library's own kernels, are not level-3 calls.\n"
+    "  - The program made none. Matrix-vector products and the rarer LAPACK routines\n"
+    "    are not among those that Outboard serves.\n"
     "  - Its BLAS is linked into it statically, or is bound by dlsym, as Julia's is.\n"
     "  - It is a static or set-user-ID program, or it cleared LD_PRELOAD for its children.\n"
     "`outboard doctor -- PROGRAM` checks what it can of these.\n";
@@ -63,7 +63,7 @@ std::string readable_bytes(std::int64_t bytes) {
 std::string render_table(const Ledger& ledger, const std::string& obstacle) {
   const std::vector<Summary> summaries = summarise(ledger);
   if (summaries.empty()) {
-    return fmt::format("Outboard report: no level-3 BLAS call was intercepted.\n{}",
+    return fmt::format("Outboard report: no level-3 BLAS or LAPACK call was intercepted.\n{}",
                        obstacle.empty() ? std::string(likely_causes) : obstacle + '\n');
   }
   const std::string device = ledger.device.get();

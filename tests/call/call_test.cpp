@@ -12,7 +12,7 @@ auto fields(const Call& call) {
 
 TEST(Arguments, SurviveEncodingInEveryConventionAndWidth) {
   Random random(1);
-  for (const Function function : all_functions) {
+  for (const Function function : blas_functions) {
     for (const Convention convention : {Convention::fortran, Convention::cblas}) {
       for (const IntegerWidth width : {IntegerWidth::narrow, IntegerWidth::wide}) {
         const Call call =

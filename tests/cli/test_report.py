@@ -28,7 +28,7 @@ def test_children_count_however_they_end(outboard, emulated):
 def test_nothing_intercepted_gives_the_likely_causes(outboard):
     result = outboard.run(["--report"], "true")
     assert result.report == {}
-    assert "no level-3 BLAS call was intercepted" in result.stderr
+    assert "no level-3 BLAS or LAPACK call was intercepted" in result.stderr
     assert "Likely causes" in result.stderr
     assert (
         "linked statically"

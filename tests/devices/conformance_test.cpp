@@ -88,7 +88,7 @@ TEST_P(Conformance, ComputesEveryRoutineWithoutReadingWhatItMustNot) {
   const auto device = start();
   Random random(8);
   const std::int64_t most = emulated() ? 30 : 400;
-  for (const Function function : all_functions) {
+  for (const Function function : blas_functions) {
     for (int trial = 0; trial < 12; ++trial) {
       Problem problem(
           function, {between(random, 1, most), between(random, 1, most), between(random, 1, most)},

@@ -42,7 +42,7 @@ TEST_P(Offload, SolvesRandomProblemsUnderRandomCapsAndShares) {
     Offloader offloader(start(), static_cast<int>(between(random, 1, 6)), cap);
     const auto size = [&] { return between(random, 1, one_of(random, {8, 70, 70, 110})); };
     for (int round = 0; round < 6; ++round) {
-      for (const Function function : all_functions) {
+      for (const Function function : blas_functions) {
         Problem problem(function, {size(), size(), size()}, random);
         run(offloader, problem, one_of(random, {0.0, 0.0, 0.1, 0.5, 0.99}));
         ASSERT_FALSE(HasFailure()) << "under a cap of " << cap;
@@ -59,7 +59,7 @@ TEST_P(Offload, SolvesProblemsThatSpanFullSizedTiles) {
   Random random(10);
   Offloader roomy(start(), 6, no_cap);
   Offloader capped(start(), 3, std::int64_t{emulated() ? 2 : 48} << 20);
-  for (const Function function : all_functions) {
+  for (const Function function : blas_functions) {
     for (Offloader* offloader : {&roomy, &capped}) {
       Call flags = random_flags(function, random);
       flags.alpha = flags.alpha == 0.0 ? 1 : flags.alpha;
@@ -105,7 +105,7 @@ TEST_P(Offload, FillsAnOutputWhosePagesDoNotExistYet) {
 TEST_P(Offload, DoesNotStagePinnedOperands) {
   Random random(12);
   Offloader offloader(start(), 2, 200 << 10);
-  for (const Function function : all_functions) {
+  for (const Function function : blas_functions) {
     Problem problem(function, {120, 90, 40}, random);
     const Pin pin(offloader, problem);
     const Traffic traffic = run(offloader, problem).traffic;
@@ -155,7 +155,7 @@ TEST_P(Offload, TakesCallsFromManyThreads) {
   for (int seed = 0; seed < 6; ++seed) {
     threads.emplace_back([&, seed] {
       Random random(seed);
-      for (const Function function : all_functions) {
+      for (const Function function : blas_functions) {
         Problem problem(function, {40, 50, 30}, random);
         run(offloader, problem, one_of(random, {0.0, 0.4}));
       }

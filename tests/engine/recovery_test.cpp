@@ -77,7 +77,7 @@ TEST(Recovery, FinishesInPlaceRoutinesInEveryDirection) {
 TEST(Recovery, FinishesAroundTheHostsShare) {
   Random random(18);
   for (int round = 0; round < 2; ++round) {
-    for (const Function function : all_functions) {
+    for (const Function function : blas_functions) {
       Problem problem(function, {between(random, 4, 20), between(random, 4, 20), 6}, random);
       fail_everywhere(problem, {.share = 0.4});
     }

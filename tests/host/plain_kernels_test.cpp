@@ -23,7 +23,7 @@ TEST(PlainKernels, MultiplyAndSolveByHand) {
 
 TEST(PlainKernels, SolveRandomProblems) {
   Random random(3);
-  for (const Function function : all_functions) {
+  for (const Function function : blas_functions) {
     for (int trial = 0; trial < 8; ++trial) {
       Problem problem(function,
                       {between(random, 1, 90), between(random, 1, 90), between(random, 1, 90)},

@@ -44,7 +44,7 @@ TEST(Cost, StartsTheDeviceForOneLargeCallOrManySmallerOnes) {
 }
 
 TEST(Experience, LeavesADeviceThatProvesSlowAndRetriesItRarely) {
-  const Call call = dgemm({1000, 1000, 1000});
+  const Job call = job_of(dgemm({1000, 1000, 1000}));
   const Estimate model{.host = 1, .device = 0.5};
   Experience experience;
   int on_device = 0;
@@ -58,11 +58,11 @@ TEST(Experience, LeavesADeviceThatProvesSlowAndRetriesItRarely) {
   }
   EXPECT_GT(on_device, 5);
   EXPECT_LT(on_device, 20);
-  EXPECT_TRUE(experience.choose_device(dgemm({4000, 4000, 4000}), model));
+  EXPECT_TRUE(experience.choose_device(job_of(dgemm({4000, 4000, 4000})), model));
 }
 
 TEST(Experience, ForgivesTheFirstCallOfAKind) {
-  const Call call = dgemm({1000, 1000, 1000});
+  const Job call = job_of(dgemm({1000, 1000, 1000}));
   const Estimate model{.host = 1, .device = 0.1};
   Experience experience;
   experience.note_device(call, model, 30);
@@ -70,7 +70,7 @@ TEST(Experience, ForgivesTheFirstCallOfAKind) {
 }
 
 TEST(Experience, TurnsToTheDeviceWhenTheHostProvesSlow) {
-  const Call call = dgemm({1000, 1000, 1000});
+  const Job call = job_of(dgemm({1000, 1000, 1000}));
   const Estimate model{.host = 1, .device = 2};
   Experience experience;
   for (int round = 0; round < 3; ++round) {
@@ -81,7 +81,7 @@ TEST(Experience, TurnsToTheDeviceWhenTheHostProvesSlow) {
 }
 
 TEST(Experience, DoesNotLeaveTheHostForOneSlowCall) {
-  const Call call = dgemm({1000, 1000, 1000});
+  const Job call = job_of(dgemm({1000, 1000, 1000}));
   const Estimate model{.host = 1, .device = 2};
   Experience experience;
   for (const double seconds : {10, 1, 10, 1, 1}) {
@@ -91,7 +91,7 @@ TEST(Experience, DoesNotLeaveTheHostForOneSlowCall) {
 }
 
 TEST(Experience, NeverTriesADeviceThatModelAndMeasurementBothReject) {
-  const Call call = dgemm({1000, 1000, 1000});
+  const Job call = job_of(dgemm({1000, 1000, 1000}));
   Experience experience;
   for (int round = 0; round < 1000; ++round) {
     ASSERT_FALSE(experience.choose_device(call, {.host = 1, .device = 1.2}));
@@ -100,7 +100,7 @@ TEST(Experience, NeverTriesADeviceThatModelAndMeasurementBothReject) {
 }
 
 TEST(Experience, RebalancesASharedCallAndStopsSharingIfThatDoesNotPay) {
-  const Call call = dgemm({1000, 1000, 1000});
+  const Job call = job_of(dgemm({1000, 1000, 1000}));
   const Estimate model{.host = 1, .device = 1, .idle_fraction = 1};
   Experience experience;
   EXPECT_EQ(experience.choose_share(call, model), 0.5);
@@ -112,8 +112,8 @@ TEST(Experience, RebalancesASharedCallAndStopsSharingIfThatDoesNotPay) {
 
 TEST(Experience, AsksOnlyForTrialsThatAreCheapBesideTheCall) {
   Experience experience;
-  EXPECT_EQ(experience.useful_trial(dgemm({200, 200, 200})), 0);
-  const Call large = dgemm({8192, 8192, 8192});
+  EXPECT_EQ(experience.useful_trial(job_of(dgemm({200, 200, 200}))), 0);
+  const Job large = job_of(dgemm({8192, 8192, 8192}));
   EXPECT_EQ(experience.useful_trial(large), 128);
   experience.note_host_rate(Precision::d, 2.0 * 128 * 128 * 128, 1e-4);
   EXPECT_EQ(experience.useful_trial(large), 256);

@@ -35,7 +35,7 @@ TEST(Schedule, MovesEachByteOfAProductOnceWhenItFits) {
 
 TEST(Schedule, MovesLittleMoreThanTheNeededTriangle) {
   Random random(5);
-  for (const Function function : all_functions) {
+  for (const Function function : blas_functions) {
     const Call call =
         with_shapes(random_flags(function, random), function.precision, {5000, 3000, 700});
     const Schedule schedule = make_schedule(call, {}, 16 * gibibyte).value();
@@ -70,7 +70,7 @@ TEST(Schedule, StaysWithinAnyCapThatItAccepts) {
   Random random(6);
   int accepted = 0;
   for (int trial = 0; trial < 10; ++trial) {
-    for (const Function function : all_functions) {
+    for (const Function function : blas_functions) {
       const auto size = [&] {
         return between(random, 1, std::int64_t{1} << between(random, 1, 13));
       };
@@ -105,7 +105,7 @@ TEST(Schedule, AddressesOperandsPastTwoToThe31Elements) {
 
 TEST(HostTile, HoldsItsShareOfTheWork) {
   Random random(7);
-  for (const Function function : all_functions) {
+  for (const Function function : blas_functions) {
     Call call = with_shapes(random_flags(function, random), function.precision, {900, 700, 500});
     call.alpha = 1;
     double flops = 0;

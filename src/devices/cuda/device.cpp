@@ -1,4 +1,4 @@
-// NVIDIA GPUs, through the driver API and cuBLAS.
+// NVIDIA GPUs, through the driver API, cuBLAS and cuSOLVER.
 #include <fmt/format.h>
 
 #include <cstdlib>
@@ -8,6 +8,7 @@
 
 #include "devices/cuda/context.hpp"
 #include "devices/cuda/queue.hpp"
+#include "devices/cuda/solver.hpp"
 #include "devices/device.hpp"
 
 namespace outboard::cuda {
@@ -82,6 +83,15 @@ class CudaDevice final : public Device {
 
   std::unique_ptr<Queue> make_queue() override { return cuda::make_queue(context_); }
 
+  std::unique_ptr<Solver> make_solver([[maybe_unused]] Scratch& scratch) override {
+#ifdef OUTBOARD_KERNELS
+    return cuda::make_solver(context_, scratch);
+#else
+    throw Declined(Reason::unsupported,
+                   "Outboard was built without nvcc or cuSOLVER's headers, which LAPACK needs");
+#endif
+  }
+
  private:
   int attribute(CUdevice_attribute name) const {
     int value = 0;
@@ -131,12 +141,14 @@ class CudaPlugin final : public Plugin {
   DeviceForecast forecast(const DeviceChoice& choice) override {
     require_gpu();
     // A modest data-centre card, until this one has been measured.
-    return {{.start_seconds = 0.7,
-             .latency_seconds = 1e-4,
-             .upload = 12e9,
-             .download = 12e9,
-             .flops = {{10e12, 5e12, 10e12, 5e12}}},
-            identity(choice.index)};
+    return {.rates = {.start_seconds = 0.7,
+                      .latency_seconds = 1e-4,
+                      .upload = 12e9,
+                      .download = 12e9,
+                      .flops = {{10e12, 5e12, 10e12, 5e12}}},
+            .identity = identity(choice.index),
+            .solver_start_seconds = 0.2,
+            .first_use_seconds = 0.1};
   }
 
   int count() override {

@@ -18,7 +18,8 @@ namespace outboard::cuda {
   X(cuMemGetInfo) X(cuMemAlloc) X(cuMemFree) X(cuMemHostRegister) X(cuMemHostUnregister) \
   X(cuPointerGetAttributes) X(cuMemcpyHtoDAsync) X(cuMemcpyDtoHAsync) X(cuMemcpy2DAsync) \
   X(cuStreamCreate) X(cuStreamDestroy) X(cuStreamSynchronize) X(cuEventCreate) X(cuEventDestroy) \
-  X(cuEventRecord) X(cuEventQuery) X(cuMemsetD2D32Async)
+  X(cuEventRecord) X(cuEventQuery) X(cuMemsetD2D32Async) X(cuModuleLoadData) X(cuModuleUnload) \
+  X(cuModuleGetFunction) X(cuLaunchKernel)
 
 #define OUTBOARD_BLAS_FUNCTIONS(X) \
   X(cublasCreate) X(cublasDestroy) X(cublasSetStream) X(cublasSetMathMode) \

@@ -8,22 +8,22 @@
 #include "devices/cuda/exit_guard.hpp"
 
 namespace outboard::cuda {
-namespace {
 
 cublasOperation_t operation(Transpose transpose) {
   constexpr std::array values{CUBLAS_OP_N, CUBLAS_OP_T, CUBLAS_OP_C};
   return values[static_cast<std::size_t>(transpose)];
 }
 
-// The default mode keeps full precision, unless one of these variables overrides it.
-cublasMath_t exact_math_mode() {
+const char* precision_override() {
   for (const char* name : {"NVIDIA_TF32_OVERRIDE", "CUBLAS_EMULATE_SINGLE_PRECISION",
                            "CUBLAS_EMULATE_DOUBLE_PRECISION"}) {
     const char* value = std::getenv(name);
-    if (value != nullptr && std::string_view(value) != "0") return CUBLAS_PEDANTIC_MATH;
+    if (value != nullptr && std::string_view(value) != "0") return name;
   }
-  return CUBLAS_DEFAULT_MATH;
+  return nullptr;
 }
+
+namespace {
 
 // Scalars and matrices go by address, so one signature serves a routine's four precisions. A real
 // scalar of a complex routine is the first half of the complex one.
@@ -62,8 +62,8 @@ cublasStatus_t invoke(void* function, cublasHandle_t handle, const Call& call, c
     case Routine::trsm:
       return with(side, uplo, transpose, diagonal, c.rows, c.columns, alpha, a.data, a.stride,
                   c.data, c.stride);
+    default: return CUBLAS_STATUS_NOT_SUPPORTED;
   }
-  return CUBLAS_STATUS_NOT_SUPPORTED;
 }
 
 // BLAS lets the imaginary part of a Hermitian C's diagonal hold anything, but cuBLAS multiplies
@@ -82,7 +82,9 @@ Routines::Routines(CUstream stream) : stream_(stream) {
   const Blas& api = blas();
   api.check(api.cublasCreate(&handle_), "starting");
   api.check(api.cublasSetStream(handle_, stream), "choosing a stream");
-  api.check(api.cublasSetMathMode(handle_, exact_math_mode()), "choosing full precision");
+  const cublasMath_t mode =
+      precision_override() == nullptr ? CUBLAS_DEFAULT_MATH : CUBLAS_PEDANTIC_MATH;
+  api.check(api.cublasSetMathMode(handle_, mode), "choosing full precision");
   renew_exit_guard();
 }
 

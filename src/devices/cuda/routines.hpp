@@ -7,6 +7,11 @@
 
 namespace outboard::cuda {
 
+cublasOperation_t operation(Transpose transpose);
+
+// NVIDIA's libraries keep full precision unless a variable overrides that. Its name, or null.
+const char* precision_override();
+
 // A cuBLAS handle on one stream. The context must be current throughout its life.
 class Routines {
  public:

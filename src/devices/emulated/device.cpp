@@ -46,6 +46,9 @@ class EmulatedDevice final : public Device {
   bool is_pinned(const Matrix& host) override { return hardware_.pinned.hold(host); }
 
   std::unique_ptr<Queue> make_queue() override { return emulated::make_queue(hardware_); }
+  std::unique_ptr<Solver> make_solver(Scratch& scratch) override {
+    return emulated::make_solver(hardware_, scratch);
+  }
 
  private:
   Hardware hardware_;

@@ -68,5 +68,6 @@ struct Hardware {
 };
 
 std::unique_ptr<Queue> make_queue(Hardware& hardware);
+std::unique_ptr<Solver> make_solver(Hardware& hardware, Scratch& scratch);
 
 }  // namespace outboard::emulated

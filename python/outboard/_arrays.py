@@ -1,0 +1,79 @@
+"""LAPACK calls on NumPy arrays as they are. The structures mirror src/call/array_call.hpp."""
+
+from __future__ import annotations
+
+import ctypes
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+    Array = NDArray[Any]
+
+PRECISIONS = "fdFD"
+_MATRICES = ("a", "b", "factor", "triangle", "solution", "left", "right", "values", "tau")
+
+
+class _View(ctypes.Structure):
+    _fields_ = (
+        ("data", ctypes.c_void_p),
+        ("rows", ctypes.c_int64),
+        ("columns", ctypes.c_int64),
+        ("stride", ctypes.c_int64),
+        ("precision", ctypes.c_int32),
+        ("row_major", ctypes.c_bool),
+    )
+
+
+class _Call(ctypes.Structure):
+    _fields_ = (
+        ("name", ctypes.c_char * 8),
+        ("uplo", ctypes.c_char),
+        ("rcond", ctypes.c_double),
+        *((name, _View) for name in _MATRICES),
+        ("pivots", ctypes.c_void_p),
+        ("count", ctypes.c_void_p),
+    )
+
+
+class Declined(Exception):
+    """NumPy is to make the call in its own way."""
+
+
+def _view(array: Array) -> _View:
+    if array.ndim == 1:
+        array = array[:, None]
+    dtype = array.dtype
+    if dtype.char not in PRECISIONS or not (dtype.isnative and array.flags.aligned and array.size):
+        raise Declined
+    for row_major in (False, True):
+        (length, lines), (step, stride) = array.shape, array.strides
+        if row_major:
+            (length, lines), (step, stride) = (lines, length), (stride, step)
+        # NumPy gives an axis of length 1 any stride.
+        if lines == 1:
+            stride = length * dtype.itemsize
+        elements, rest = divmod(stride, dtype.itemsize)
+        if (length == 1 or step == dtype.itemsize) and rest == 0 and elements >= length:
+            precision = PRECISIONS.index(dtype.char)
+            return _View(array.ctypes.data, *array.shape, elements, precision, row_major)
+    raise Declined
+
+
+class Device:
+    def __init__(self, interposer: ctypes.CDLL, numpy_module: str) -> None:
+        """`numpy_module` is the file of NumPy's LAPACK wrappers."""
+        self._call = interposer.outboard_array_call
+        self._call.restype = ctypes.c_bool
+        self._numpy_code = ctypes.CDLL(numpy_module).PyInit__umath_linalg
+
+    def __call__(
+        self, name: str, uplo: str = "\0", rcond: float = 0, **operands: Array | None
+    ) -> None:
+        """Fills in the results among `operands`, or raises Declined."""
+        call = _Call(name.encode(), uplo.encode(), rcond)
+        for role, array in operands.items():
+            if array is not None:
+                setattr(call, role, _view(array) if role in _MATRICES else array.ctypes.data)
+        if not self._call(ctypes.byref(call), self._numpy_code):
+            raise Declined

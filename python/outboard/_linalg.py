@@ -1,0 +1,115 @@
+"""Takes numpy.linalg's arrays before NumPy copies them.
+
+NumPy's public functions stay the objects that they were, so that names imported earlier, and other
+libraries' tables of them, keep working. What changes is the module of wrappers that they call.
+"""
+
+from __future__ import annotations
+
+import ctypes
+import os
+import sys
+import types
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from . import _routines
+from ._arrays import Declined, Device
+
+TESTED = {(2, minor) for minor in range(6)}
+# Smaller matrices have less work than the engine considers, whatever their shape.
+SMALLEST_SIZE = 128 * 128
+
+Routine = Callable[..., Any]
+WRAPPERS: dict[str, Routine] = {
+    "solve solve1": _routines.solve,
+    "inv": _routines.inv,
+    "det": _routines.det,
+    "slogdet": _routines.slogdet,
+    "cholesky_lo": partial(_routines.cholesky, uplo="L"),
+    "cholesky_up": partial(_routines.cholesky, uplo="U"),
+    "eigh_lo": partial(_routines.eigh, uplo="L", vectors=True),
+    "eigh_up": partial(_routines.eigh, uplo="U", vectors=True),
+    "eigvalsh_lo": partial(_routines.eigh, uplo="L", vectors=False),
+    "eigvalsh_up": partial(_routines.eigh, uplo="U", vectors=False),
+    "eig": partial(_routines.eig, vectors=True),
+    "eigvals": partial(_routines.eig, vectors=False),
+    # NumPy 2.0 has one wrapper for wide matrices and one for tall.
+    "svd svd_m svd_n": partial(_routines.svd, job="N"),
+    "svd_s svd_m_s svd_n_s": partial(_routines.svd, job="S"),
+    "svd_f svd_m_f svd_n_f": partial(_routines.svd, job="A"),
+    "lstsq lstsq_m lstsq_n": _routines.lstsq,
+}
+
+
+def _in_front_of(original: Routine, ours: Routine, smallest: int) -> Routine:
+    """Small calls pass through too, and a fixed list of parameters is the quickest to pass on."""
+
+    def large(*arrays: Any, signature: str) -> Any:
+        try:
+            if arrays[0].ndim == 2:
+                return ours(*arrays)
+        except Declined:
+            pass
+        return original(*arrays, signature=signature)
+
+    def one(a: Any, signature: str) -> Any:
+        return (original if a.size < smallest else large)(a, signature=signature)
+
+    def two(a: Any, b: Any, signature: str) -> Any:
+        return (original if a.size < smallest else large)(a, b, signature=signature)
+
+    def three(a: Any, b: Any, c: Any, signature: str) -> Any:
+        return (original if a.size < smallest else large)(a, b, c, signature=signature)
+
+    return (one, two, three)[original.nin - 1]  # type: ignore[attr-defined]
+
+
+def _take_qr(linalg: Any, device: Device, smallest: int) -> None:
+    """qr copies before and after its wrappers, so its own code is replaced."""
+    function = linalg.qr.__wrapped__
+    original = types.FunctionType(function.__code__, function.__globals__)
+    array_type = sys.modules["numpy"].ndarray
+
+    def ours(a: Any, mode: Any) -> Any:
+        usual = type(a) is array_type and a.ndim == 2 and type(mode) is str
+        try:
+            if usual and a.size >= smallest and mode in ("reduced", "complete", "r", "raw"):
+                q, r = _routines.qr(device, a, mode)
+                return r if mode == "r" else (q, r) if mode == "raw" else linalg.QRResult(q, r)
+        except Declined:
+            pass
+        return original(a, mode)
+
+    linalg._outboard_qr = ours
+    function.__code__ = qr.__code__
+
+
+def qr(a: Any, mode: Any) -> Any:
+    return globals()["_outboard_qr"](a, mode)  # runs among NumPy's globals
+
+
+def install(library: ctypes.CDLL) -> None:
+    version = sys.modules["numpy.version"].short_version.split(".")
+    if (int(version[0]), int(version[1])) not in TESTED:
+        return
+    linalg: Any = sys.modules["numpy.linalg._linalg"]
+    wrappers = linalg._umath_linalg
+    if wrappers is not sys.modules["numpy.linalg._umath_linalg"]:
+        return
+    device = Device(library, wrappers.__file__)
+    forced = os.environ.get("OUTBOARD_OFFLOAD", "").strip().lower() == "always"
+    smallest = 1 if forced else SMALLEST_SIZE
+
+    ours = types.ModuleType(wrappers.__name__)
+    vars(ours).update(vars(wrappers))
+    for names, routine in WRAPPERS.items():
+        for name in vars(wrappers).keys() & names.split():
+            setattr(
+                ours,
+                name,
+                _in_front_of(getattr(wrappers, name), partial(routine, device), smallest),
+            )
+    linalg._umath_linalg = ours
+    _take_qr(linalg, device, smallest)

@@ -1,0 +1,139 @@
+// The arguments of each routine's Fortran form.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+namespace outboard {
+
+// What an argument means. The matrix that a level-3 routine writes is always `c`, although BLAS
+// calls it B in trmm and trsm.
+enum class Argument : std::uint8_t {
+  side,
+  uplo,
+  transpose_a,
+  transpose_b,
+  diagonal,
+  m,
+  n,
+  k,
+  lda,
+  ldb,
+  ldc,
+  alpha,
+  beta,
+  real_alpha,
+  real_beta,
+  a,
+  b,
+  c,
+  // The rest are LAPACK's alone.
+  nrhs,
+  itype,
+  job,  // jobz, jobu or jobvl
+  job_right,
+  range,
+  lowest,  // vl and vu
+  highest,
+  first,  // il and iu
+  last,
+  abstol,
+  rcond,
+  pivots,
+  tau,
+  values,  // w, wr or s
+  imaginary,
+  left,  // z, u or vl
+  ldleft,
+  right,  // vt or vr
+  ldright,
+  count,  // the rank, or the number of eigenvalues found
+  support,
+  work,
+  lwork,
+  rwork,
+  lrwork,
+  iwork,
+  liwork,
+  info,
+};
+
+// Of a level-3 routine's arguments:
+constexpr bool is_flag(Argument argument) {
+  return argument <= Argument::diagonal;
+}
+constexpr bool is_size(Argument argument) {
+  return argument >= Argument::m && argument <= Argument::ldc;
+}
+constexpr bool is_matrix(Argument argument) {
+  return argument >= Argument::a;
+}
+
+namespace signatures {
+using enum Argument;
+inline constexpr std::array gemm{transpose_a, transpose_b, m,   n,    k, alpha, a,
+                                 lda,         b,           ldb, beta, c, ldc};
+inline constexpr std::array symm{side, uplo, m, n, alpha, a, lda, b, ldb, beta, c, ldc};
+inline constexpr std::array hemm = symm;
+inline constexpr std::array syrk{uplo, transpose_a, n, k, alpha, a, lda, beta, c, ldc};
+inline constexpr std::array herk{uplo, transpose_a, n, k, real_alpha, a, lda, real_beta, c, ldc};
+inline constexpr std::array syr2k{uplo, transpose_a, n, k, alpha, a, lda, b, ldb, beta, c, ldc};
+inline constexpr std::array her2k{uplo, transpose_a, n,   k,         alpha, a,
+                                  lda,  b,           ldb, real_beta, c,     ldc};
+inline constexpr std::array trmm{side, uplo, transpose_a, diagonal, m, n, alpha, a, lda, c, ldc};
+inline constexpr std::array trsm = trmm;
+
+// clang-format off
+inline constexpr std::array getrf{m, n, a, lda, pivots, info};
+inline constexpr std::array getrs{transpose_a, n, nrhs, a, lda, pivots, b, ldb, info};
+inline constexpr std::array gesv{n, nrhs, a, lda, pivots, b, ldb, info};
+inline constexpr std::array getri{n, a, lda, pivots, work, lwork, info};
+inline constexpr std::array potrf{uplo, n, a, lda, info};
+inline constexpr std::array potrs{uplo, n, nrhs, a, lda, b, ldb, info};
+inline constexpr std::array posv = potrs;
+inline constexpr std::array potri = potrf;
+inline constexpr std::array trtri{uplo, diagonal, n, a, lda, info};
+inline constexpr std::array trtrs{uplo, transpose_a, diagonal, n, nrhs, a, lda, b, ldb, info};
+inline constexpr std::array geqrf{m, n, a, lda, tau, work, lwork, info};
+inline constexpr std::array orgqr{m, n, k, a, lda, tau, work, lwork, info};
+inline constexpr std::array ungqr = orgqr;
+inline constexpr std::array ormqr{side, transpose_a, m, n, k, a, lda, tau, b, ldb, work, lwork, info};
+inline constexpr std::array unmqr = ormqr;
+inline constexpr std::array gels{transpose_a, m, n, nrhs, a, lda, b, ldb, work, lwork, info};
+inline constexpr std::array gelsd{
+    m, n, nrhs, a, lda, b, ldb, values, rcond, count, work, lwork, iwork, info};
+inline constexpr std::array complex_gelsd{
+    m, n, nrhs, a, lda, b, ldb, values, rcond, count, work, lwork, rwork, iwork, info};
+inline constexpr std::array syev{job, uplo, n, a, lda, values, work, lwork, info};
+inline constexpr std::array heev{job, uplo, n, a, lda, values, work, lwork, rwork, info};
+inline constexpr std::array syevd{job, uplo, n, a, lda, values, work, lwork, iwork, liwork, info};
+inline constexpr std::array heevd{
+    job, uplo, n, a, lda, values, work, lwork, rwork, lrwork, iwork, liwork, info};
+inline constexpr std::array syevr{
+    job, range, uplo, n, a, lda, lowest, highest, first, last, abstol, count, values, left, ldleft,
+    support, work, lwork, iwork, liwork, info};
+inline constexpr std::array heevr{
+    job, range, uplo, n, a, lda, lowest, highest, first, last, abstol, count, values, left, ldleft,
+    support, work, lwork, rwork, lrwork, iwork, liwork, info};
+inline constexpr std::array sygvd{
+    itype, job, uplo, n, a, lda, b, ldb, values, work, lwork, iwork, liwork, info};
+inline constexpr std::array hegvd{
+    itype, job, uplo, n, a, lda, b, ldb, values, work, lwork, rwork, lrwork, iwork, liwork, info};
+inline constexpr std::array gesvd{
+    job, job_right, m, n, a, lda, values, left, ldleft, right, ldright, work, lwork, info};
+inline constexpr std::array complex_gesvd{
+    job, job_right, m, n, a, lda, values, left, ldleft, right, ldright, work, lwork, rwork, info};
+inline constexpr std::array gesdd{
+    job, m, n, a, lda, values, left, ldleft, right, ldright, work, lwork, iwork, info};
+inline constexpr std::array complex_gesdd{
+    job, m, n, a, lda, values, left, ldleft, right, ldright, work, lwork, rwork, iwork, info};
+inline constexpr std::array geev{
+    job, job_right, n, a, lda, values, imaginary, left, ldleft, right, ldright, work, lwork, info};
+inline constexpr std::array complex_geev{
+    job, job_right, n, a, lda, values, left, ldleft, right, ldright, work, lwork, rwork, info};
+// clang-format on
+}  // namespace signatures
+
+inline constexpr std::size_t most_arguments = signatures::heevr.size();
+
+}  // namespace outboard

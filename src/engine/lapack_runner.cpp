@@ -1,0 +1,39 @@
+#include "engine/lapack_runner.hpp"
+
+#include "lapack/drivers.hpp"
+#include "plan/lapack_cost.hpp"
+
+namespace outboard {
+namespace {
+
+// The largest result whose pages may not exist yet.
+Matrix fresh_output(const LapackCall& call) {
+  Matrix largest;
+  for (const Operand& result : call.matrices_written()) {
+    const Matrix& host = result.stored;
+    const bool in_place = host.data == call.a.stored.data || host.data == call.b.stored.data;
+    // How much of syevr's array exists is not known until the eigenvalues are.
+    if (result && !in_place && !(call.count && call.left) && host.bytes() > largest.bytes())
+      largest = host;
+  }
+  return largest;
+}
+
+}  // namespace
+
+LapackRunner::LapackRunner(Device& device, Queues& queues, Stager& stager, Workspace& workspace)
+    : device_(device),
+      queues_(queues),
+      stager_(stager),
+      arena_(device, workspace),
+      solver_(device.make_solver(arena_)) {}
+
+void LapackRunner::run(const LapackCall& call, Traffic& traffic) {
+  const Arena::Use use(arena_, least_device_bytes(call));
+  Mover mover(device_, queues_, stager_, fresh_output(call), traffic);
+  lapack::Exchange exchange(*solver_, arena_, mover, lapack::working_precision(call, *solver_));
+  lapack::drivers[static_cast<std::size_t>(call.method())](exchange, call);
+  exchange.commit(call);
+}
+
+}  // namespace outboard

@@ -1,0 +1,26 @@
+#include "engine/mover.hpp"
+
+namespace outboard {
+
+void Mover::upload(const Matrix& device, const Matrix& host, Part part) {
+  bool written = false;
+  run({.uploads = whole_transfers(host, part, device.stride)}, device, host, written);
+  stager_.page_in(fresh_output_);
+}
+
+void Mover::download(const Matrix& host, const Matrix& device, Part part, bool& written) {
+  run({.downloads = whole_transfers(host, part, device.stride)}, device, host, written);
+}
+
+void Mover::run(const Schedule& schedule, const Matrix& device, const Matrix& host, bool& written) {
+  stager_.end();
+  const PipelineResult result =
+      run_pipeline(schedule, device.data, queues_, stager_,
+                   device_.is_pinned(host) ? PinnedOperands{host} : PinnedOperands{});
+  traffic_.to_device += result.traffic.to_device;
+  traffic_.from_device += result.traffic.from_device;
+  written = written || result.delivered > 0 || result.damaged;
+  if (!result.failure.empty()) throw DeviceError(result.failure);
+}
+
+}  // namespace outboard

@@ -1,0 +1,18 @@
+// The workspace arguments of a LAPACK call. A device needs none of them, but the program must see
+// what its own library would have made of them.
+#pragma once
+
+#include "call/abi.hpp"
+#include "call/lapack_call.hpp"
+
+namespace outboard {
+
+bool is_workspace_query(const RawCall& raw, IntegerWidth width);
+
+// Whether the library is sure to accept the lengths. It may be asked, through the workspaces.
+bool has_enough_workspace(const RawCall& raw, const LapackCall& call, const Library& library);
+
+// Leaves what the library does after a success: the best lengths in the workspaces, and info = 0.
+void signal_success(const RawCall& raw, const Library& library);
+
+}  // namespace outboard

@@ -1,0 +1,162 @@
+#include "lapack/exchange.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "engine/lost_input.hpp"
+#include "memory/copy.hpp"
+#include "plan/tiling.hpp"
+
+namespace outboard::lapack {
+namespace {
+
+// A result up to this size waits on the host, where no fault of the device can leave it half
+// written.
+constexpr std::int64_t small_result_bytes = std::int64_t{1} << 20;
+
+Matrix shaped(std::int64_t rows, std::int64_t columns, Precision precision) {
+  Matrix matrix{nullptr, rows, columns, rows, precision};
+  matrix.stride = device_stride(matrix);
+  return matrix;
+}
+
+bool is_plain(const Operand& operand, Precision precision) {
+  return !operand.transposed && !(operand.conjugated && is_complex(precision)) &&
+         operand.stored.precision == precision;
+}
+
+std::vector<std::byte> as_elements(const Numbers& numbers, Precision precision) {
+  std::vector<std::byte> bytes(numbers.size() * element_bytes(precision));
+  with_element_type(precision, [&]<typename T>(T) {
+    std::transform(numbers.begin(), numbers.end(), reinterpret_cast<T*>(bytes.data()),
+                   [](std::complex<double> number) {
+                     const T element = narrow_scalar<T>(number);
+                     if (std::isfinite(std::abs(element))) return element;
+                     throw Declined(Reason::extreme_scale);
+                   });
+  });
+  return bytes;
+}
+
+}  // namespace
+
+Matrix Exchange::matrix(std::int64_t rows, std::int64_t columns, Precision precision) {
+  Matrix made = shaped(rows, columns, precision);
+  made.data = arena_.take(made.stride_bytes() * columns);
+  return made;
+}
+
+Matrix Exchange::zeros(std::int64_t rows, std::int64_t columns) {
+  const Matrix made = matrix(rows, columns);
+  solver_.fill(made, Region::all, 0);
+  return made;
+}
+
+Matrix Exchange::identity(std::int64_t order) {
+  const Matrix made = zeros(order, order);
+  solver_.fill(diagonal_of(made), Region::all, 1);
+  return made;
+}
+
+Matrix Exchange::duplicate(const Matrix& original, const Change& change) {
+  const Matrix made = change.transpose ? matrix(original.columns, original.rows)
+                                       : matrix(original.rows, original.columns);
+  solver_.copy(made, original, change);
+  return made;
+}
+
+Matrix Exchange::fetch(const Operand& operand) {
+  const Matrix made = matrix(operand.rows(), operand.columns());
+  fetch(made, operand);
+  return made;
+}
+
+void Exchange::fetch(const Matrix& to, const Operand& operand) {
+  if (is_plain(operand, to.precision)) {
+    mover_.upload(to, operand.stored, operand.stored_part);
+  } else {
+    Matrix landing = shaped(operand.stored.rows, operand.stored.columns, operand.stored.precision);
+    landing.data = arena_.borrow(landing.stride_bytes() * landing.columns);
+    mover_.upload(landing, operand.stored, operand.stored_part);
+    solver_.copy(to, landing, {operand.transposed, operand.conjugated});
+  }
+  if (operand.part() == Part::all) return;
+  solver_.fill(to, operand.part() == Part::lower ? Region::above : Region::below, 0);
+}
+
+double Exchange::survey(const Matrix& input) {
+  const double largest = solver_.largest(input);
+  if (!std::isfinite(largest)) throw Declined(Reason::not_finite);
+  return largest;
+}
+
+Numbers Exchange::read(const Matrix& from) {
+  std::vector<std::byte> bytes(from.bytes());
+  solver_.read(bytes.data(), from);
+  return with_element_type(from.precision, [&]<typename T>(T) {
+    const T* elements = reinterpret_cast<const T*>(bytes.data());
+    return Numbers(elements, elements + from.rows * from.columns);
+  });
+}
+
+void Exchange::write(const Matrix& to, const Numbers& numbers) {
+  solver_.write(to, as_elements(numbers, to.precision).data());
+}
+
+void Exchange::give(const Operand& to, const Matrix& from) {
+  if (!to || to.stored.empty()) return;
+  Matrix ready = from;
+  if (!is_plain(to, from.precision)) {
+    ready = matrix(to.stored.rows, to.stored.columns, to.stored.precision);
+    solver_.copy(ready, from, {to.transposed, to.conjugated});
+  }
+  if (!std::isfinite(solver_.largest(ready))) throw Declined(Reason::extreme_scale);
+  if (ready.bytes() > small_result_bytes) {
+    large_results_.push_back({to.stored, to.stored_part, ready});
+    return;
+  }
+  std::vector<std::byte> bytes(ready.bytes());
+  solver_.read(bytes.data(), ready);
+  mover_.note_download(ready.bytes());
+  host_writes_.emplace_back([to, held = std::move(bytes)]() mutable {
+    const Matrix& host = to.stored;
+    copy_matrix(host, {held.data(), host.rows, host.columns, host.rows, host.precision},
+                to.stored_part);
+  });
+}
+
+void Exchange::give(const Operand& to, const Numbers& numbers) {
+  if (!to) return;
+  std::vector<std::byte> bytes = as_elements(numbers, to.stored.precision);
+  mover_.note_download(std::ssize(bytes));
+  host_writes_.emplace_back(
+      [to, held = std::move(bytes)] { std::copy(held.begin(), held.end(), to.stored.data); });
+}
+
+void Exchange::give(const Integers& to, std::vector<std::int64_t> numbers) {
+  if (!to) return;
+  host_writes_.emplace_back([to, held = std::move(numbers)] {
+    for (std::int64_t index = 0; index < std::ssize(held); ++index) to.set(index, held[index]);
+  });
+}
+
+void Exchange::commit(const LapackCall& call) {
+  const auto spares_inputs = [&](const Result& result) {
+    return !may_overlap(result.host, call.a.stored) && !may_overlap(result.host, call.b.stored);
+  };
+  std::stable_partition(large_results_.begin(), large_results_.end(), spares_inputs);
+  bool inputs_lost = false;
+  bool others_written = false;
+  try {
+    for (const Result& result : large_results_) {
+      mover_.download(result.host, result.device, result.part,
+                      spares_inputs(result) ? others_written : inputs_lost);
+    }
+  } catch (const std::exception& error) {
+    if (inputs_lost) stop_with_lost_input(call.function, error.what());
+    throw;
+  }
+  for (const auto& write_on_host : host_writes_) write_on_host();
+}
+
+}  // namespace outboard::lapack

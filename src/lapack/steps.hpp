@@ -1,0 +1,46 @@
+// Steps and checks that several drivers share. A check that fails throws Declined.
+#pragma once
+
+#include "lapack/exchange.hpp"
+
+namespace outboard::lapack {
+
+// LAPACK's relative machine precision: half the spacing of numbers near 1.
+constexpr double epsilon(Precision precision) {
+  return is_single(precision) ? 0x1p-24 : 0x1p-53;
+}
+
+inline Transpose adjoint(const Matrix& matrix) {
+  return is_complex(matrix.precision) ? Transpose::conjugate : Transpose::plain;
+}
+
+// c = op(a) op(b) - subtracted c, where `subtracted` is 0 or 1.
+void multiply(Exchange& device, const Matrix& c, Transpose transpose_a, const Matrix& a,
+              Transpose transpose_b, const Matrix& b, double subtracted = 0);
+
+// trsm or trmm.
+void apply_triangle(Exchange& device, Routine routine, Side side, Part part, Transpose transpose,
+                    const Matrix& a, const Matrix& b);
+
+// Uploads an operand that must be finite.
+Matrix fetch_finite(Exchange& device, const Operand& operand);
+
+// The lower triangle, with zeros above and, as LAPACK assumes, a real diagonal.
+Matrix fetch_hermitian(Exchange& device, const Operand& operand);
+
+// Scales a matrix by a power of two if squares of its elements could overflow or underflow, and
+// returns the power.
+int moderate(Exchange& device, const Matrix& input);
+Numbers scaled(Numbers numbers, int exponent);
+
+// Divisors must be clear of zero, overflow and underflow, in the precision of the call.
+void check_divisors(const Numbers& divisors, Precision precision);
+
+// A pivot that is a few rounding errors of the terms it was made from may be zero, or negative, on
+// the host. Only the host can give that verdict.
+void check_cancellation(double pivot, double terms, Precision precision);
+
+// Factors a matrix from `fetch_hermitian`, and leaves zeros above.
+void factor_cholesky(Exchange& device, const Matrix& a);
+
+}  // namespace outboard::lapack
