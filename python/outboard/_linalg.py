@@ -98,7 +98,7 @@ def install(library: ctypes.CDLL) -> None:
     wrappers = linalg._umath_linalg
     if wrappers is not sys.modules["numpy.linalg._umath_linalg"]:
         return
-    device = Device(library, wrappers.__file__)
+    device = Device(library, linalg._umath_linalg.__file__)
     forced = os.environ.get("OUTBOARD_OFFLOAD", "").strip().lower() == "always"
     smallest = 1 if forced else SMALLEST_SIZE
 

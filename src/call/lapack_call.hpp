@@ -65,7 +65,7 @@ struct LapackCall {
   Operand factor{};     // as LAPACK packs it; in sygvd, of `b`
   Operand triangle{};   // the R of a QR factorization, with zeros below
   Operand solution{};   // without `b`, the inverse; in ormqr, the product
-  Operand left{};       // Q, U or a Hermitian matrix's eigenvectors
+  Operand left{};       // Q, U or left eigenvectors, which are a Hermitian matrix's only ones
   Operand right{};      // V^H or right eigenvectors
   Operand values{};     // eigenvalues, singular values, or the diagonal of an LU factorization
   Operand imaginary{};  // with `values`, of a real matrix; its vectors are then packed in pairs

@@ -78,8 +78,7 @@ struct DeviceForecast {
   DeviceRates rates;
   // Tells this hardware from any other, to find rates measured earlier. Empty: keep none.
   std::string identity;
-  double solver_start_seconds = 0;
-  double first_use_seconds = 0;  // of each LAPACK method in each precision
+  SolverForecast solver{};
 };
 
 // One kind of device.

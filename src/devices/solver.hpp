@@ -22,6 +22,13 @@ class Declined : public std::runtime_error {
   Reason reason_;
 };
 
+// What is known of a solver before it starts.
+struct SolverForecast {
+  double start_seconds = 0;
+  double first_use_seconds = 0;  // of each LAPACK method in each precision
+  bool left_eigenvectors = true;
+};
+
 // Device memory for the length of one operation.
 class Scratch {
  public:
@@ -88,8 +95,9 @@ class Solver {
   // A quicker method that gives V and needs both factors. False if it had to perturb `a`.
   virtual bool quick_svd(const Matrix& a, const Matrix& values, const Matrix& u,
                          const Matrix& v) = 0;
-  // `values` is complex. `vectors`, the right ones, may be empty.
-  virtual bool eigen(const Matrix& a, const Matrix& values, const Matrix& vectors) = 0;
+  // `values` is complex. Either matrix of vectors may be empty.
+  virtual bool eigen(const Matrix& a, const Matrix& values, const Matrix& left,
+                     const Matrix& right) = 0;
 };
 
 }  // namespace outboard

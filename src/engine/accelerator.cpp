@@ -48,8 +48,7 @@ Accelerator::Status Accelerator::status() {
     if (!looked_) {
       identity_ = forecast.identity;
       status_.rates = rates;
-      status_.solver_start_seconds = forecast.solver_start_seconds;
-      status_.first_use_seconds = forecast.first_use_seconds;
+      status_.solver = forecast.solver;
     }
   } catch (const std::exception& error) {
     give_up(Reason::no_device, error.what());

@@ -28,8 +28,7 @@ class Accelerator {
     std::int64_t memory = 0;  // that a call may use
     bool solver_started = false;
     std::string_view no_solver;  // why LAPACK cannot be offloaded, once that is known
-    double solver_start_seconds = 0;
-    double first_use_seconds = 0;
+    SolverForecast solver;
 
     bool started() const { return !name.empty(); }
   };

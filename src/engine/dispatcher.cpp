@@ -8,7 +8,6 @@
 #include "devices/catalog.hpp"
 #include "engine/calibration.hpp"
 #include "host/host_blas.hpp"
-#include "lapack/drivers.hpp"
 #include "plan/lapack_cost.hpp"
 #include "plan/threshold.hpp"
 #include "system/shield.hpp"
@@ -84,11 +83,13 @@ Dispatcher::Decision Dispatcher::decide(const AnyCall& call, const Library& libr
   if (!forced && work_of(call) < smallest_work) return {Reason::too_small};
   if (call.output_overlaps_input()) return {Reason::overlap};
   if (!forced && std::fegetround() != FE_TONEAREST) return {Reason::rounding};
-  if constexpr (lapack) {
-    if (lapack::unsupported(call)) return {Reason::unsupported};
-  }
 
   const Shield shield;
+  if constexpr (lapack) {
+    const bool left_vectors = call.method() == Method::eigen && call.left;
+    if (left_vectors && !accelerator_.status().solver.left_eigenvectors)
+      return {Reason::unsupported};
+  }
   if (!lapack && settings_.host_share == 1.0) return {Reason::host_share};
   Decision decision = forced ? Decision{.offloader = accelerator_.ready(std::nullopt, lapack)}
                              : decide_by_cost(job_of(call), library, [&](std::int64_t memory) {
@@ -139,8 +140,8 @@ double Dispatcher::start_seconds(Function function, const Accelerator::Status& d
   const double own = device.started() ? 0 : device.rates.start_seconds;
   if (!is_lapack(function.routine)) return own;
   const bool used = used_methods_.contains({method_of(function.routine), function.precision});
-  return own + (device.solver_started ? 0 : device.solver_start_seconds) +
-         (used ? 0 : device.first_use_seconds);
+  return own + (device.solver_started ? 0 : device.solver.start_seconds) +
+         (used ? 0 : device.solver.first_use_seconds);
 }
 
 Dispatcher::Decision Dispatcher::weigh(const Job& job, const Demand& demand, const Library& library,

@@ -23,11 +23,6 @@ void svd(Exchange& device, const LapackCall& call);
 inline constexpr std::array drivers{lu,           cholesky,        triangular, qr,   least_squares,
                                     minimum_norm, symmetric_eigen, svd,        eigen};
 
-// Whether no driver can make this call, whatever its data.
-inline bool unsupported(const LapackCall& call) {
-  return call.method() == Method::eigen && call.left;
-}
-
 // The quick SVD gives up on single precision at condition numbers that random matrices reach.
 inline Precision working_precision(const LapackCall& call, const Solver& solver) {
   const bool uses_svd = call.method() == Method::svd || call.method() == Method::minimum_norm;

@@ -92,7 +92,8 @@ void eigen(Exchange& device, const LapackCall& call) {
   const int exponent = moderate(device, a);
   const Matrix found = device.matrix(a.rows, 1, precision_of(is_single(a.precision), true));
   const Matrix vectors = device.matrix(a.rows, call.right ? a.rows : 0);
-  if (!device->eigen(a, found, vectors)) throw Declined(Reason::not_converged);
+  const Matrix left = device.matrix(a.rows, call.left ? a.rows : 0);
+  if (!device->eigen(a, found, left, vectors)) throw Declined(Reason::not_converged);
 
   const Numbers unscaled = device.read(found);
   const Numbers values = scaled(unscaled, -exponent);
@@ -106,6 +107,7 @@ void eigen(Exchange& device, const LapackCall& call) {
   }
   device.give(call.values, values);
   device.give(call.imaginary, imaginary);
+  device.give(call.left, left);
   const bool unpack =
       call.right && is_complex(call.right.stored.precision) && !is_complex(a.precision);
   device.give(call.right,

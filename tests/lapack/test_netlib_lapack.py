@@ -20,6 +20,9 @@ REASONS = {
     "unsupported",
 }
 FAILURE = re.compile(r".*(?:fail|\*\*\*|returned|incorrect).*", re.I)
+# Tests 5 to 7 of geev assume one rounding: they want the same bits whichever vectors are asked for.
+# On a GPU the calls for left vectors go to the host, and the others do not.
+SAME_BITS = re.compile(r"test\( ?[567]\)=")
 
 
 @dataclass
@@ -107,7 +110,12 @@ def check(outboard, options, whole, suite, precision, width=""):
 
     result = outboard.run(options, program, **arguments)
     output = result.stdout
-    if failures := set(FAILURE.findall(output)):
+    failures = set(FAILURE.findall(output))
+    if on_gpu and suite is SUITES["nonsymmetric"]:
+        counted = {line for line in failures if re.search(r"EV: +\d+ out of", line)}
+        if sum(int(line.split()[1]) for line in counted) == len(SAME_BITS.findall(output)):
+            failures -= counted
+    if failures:
         alone = outboard.execute(program, **arguments).stdout
         assert failures <= set(alone.splitlines()), output
     assert "End of tests" in output, output + result.stderr

@@ -147,8 +147,7 @@ class CudaPlugin final : public Plugin {
                       .download = 12e9,
                       .flops = {{10e12, 5e12, 10e12, 5e12}}},
             .identity = identity(choice.index),
-            .solver_start_seconds = 0.2,
-            .first_use_seconds = 0.1};
+            .solver = {.start_seconds = 0.2, .first_use_seconds = 0.1, .left_eigenvectors = false}};
   }
 
   int count() override {

@@ -220,12 +220,12 @@ class CudaSolver final : public Solver {
            perturbation == 0;
   }
 
-  bool eigen(const Matrix& a, const Matrix& values, const Matrix& vectors) override {
+  bool eigen(const Matrix& a, const Matrix& values, const Matrix& left,
+             const Matrix& right) override {
     return generic<GeevSize, Geev>(
         "Xgeev", a,
-        std::tuple_cat(std::tuple(mode(false), mode(!vectors.empty()), a.rows), matrix_of(a),
-                       vector_of(values), matrix_of({.precision = a.precision}),
-                       matrix_of(vectors)));
+        std::tuple_cat(std::tuple(mode(!left.empty()), mode(!right.empty()), a.rows), matrix_of(a),
+                       vector_of(values), matrix_of(left), matrix_of(right)));
   }
 
  private:

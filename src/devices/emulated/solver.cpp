@@ -171,12 +171,13 @@ class EmulatedSolver final : public Solver {
                             (is_single(a.precision) ? 1e-4 : 1e-14) * load(values, 0, 0).real();
   }
 
-  bool eigen(const Matrix& a, const Matrix& values, const Matrix& vectors) override {
-    begin_factorization({a, values, vectors});
+  bool eigen(const Matrix& a, const Matrix& values, const Matrix& left,
+             const Matrix& right) override {
+    begin_factorization({a, values, left, right});
     const auto geev = [&](auto... eigenvalues) {
-      return lapack_.call_with_work(a.precision, "geev", {.reals = 2 * a.rows}, 'N',
-                                    vectors.empty() ? 'N' : 'V', a.rows, a, eigenvalues...,
-                                    Matrix{}, vectors);
+      return lapack_.call_with_work(a.precision, "geev", {.reals = 2 * a.rows},
+                                    left.empty() ? 'N' : 'V', right.empty() ? 'N' : 'V', a.rows, a,
+                                    eigenvalues..., left, right);
     };
     if (is_complex(a.precision)) return geev(values.data);
     std::vector<std::byte> held(values.bytes());

@@ -1,0 +1,107 @@
+"""What a program sees of LAPACK's interface, through ctypes on the system's libraries."""
+
+import os
+import platform
+import sys
+from pathlib import Path
+
+import pytest
+
+LIBRARIES = Path(os.environ.get("NETLIB_ROOT", f"/usr/lib/{platform.machine()}-linux-gnu"))
+REFERENCE = {"LD_LIBRARY_PATH": f"{LIBRARIES}/lapack:{LIBRARIES}/blas"}
+
+# `ours` is what the program gets by name, and `host` the library's own.
+PRELUDE = """
+import ctypes, numpy as np
+host = ctypes.CDLL("liblapack.so.3", ctypes.RTLD_GLOBAL)
+ours = ctypes.CDLL(None)
+random = np.random.default_rng(8)
+
+def call(library, name, *arguments):
+    info = np.full(1, 77, np.intc)
+    arrays = [np.asarray(x, np.intc if type(x) is int else None) for x in (*arguments, info)]
+    getattr(library, name + "_")(*(x.ctypes for x in arrays), *[ctypes.c_size_t(1)] * 3)
+    return info[0]
+
+n = 60
+a = np.asfortranarray(random.standard_normal((n, n)))
+b = random.standard_normal(n)
+"""
+
+
+def run(outboard, options, source, **arguments):
+    return outboard.python(options, PRELUDE + source, **arguments)
+
+
+def test_factors_pass_between_host_and_device(outboard, forced):
+    source = """
+for first, second in ((ours, host), (host, ours)):
+    lu, x, pivots = a.copy("F"), b.copy(), np.zeros(n, np.intc)
+    assert call(first, "dgetrf", n, n, lu, n, pivots) == 0
+    assert call(second, "dgetrs", b"n", n, 1, lu, n, pivots, x, n) == 0
+    assert np.allclose(a @ x, b)
+
+    qr, x, tau, work = a.copy("F"), b.copy(), np.zeros(n), np.zeros(n)
+    assert call(first, "dgeqrf", n, n, qr, n, tau, work, n) == 0
+    assert call(second, "dormqr", b"L", b"T", n, 1, n, qr, n, tau, x, n, work, n) == 0
+    assert call(second, "dtrtrs", b"U", b"N", b"N", n, 1, qr, n, x, n) == 0
+    assert np.allclose(a @ x, b)
+
+    spd = np.asfortranarray(a + a.T + 40 * np.eye(n))
+    factor, x = spd.copy("F"), b.copy()
+    assert call(first, "dpotrf", b"U", n, factor, n) == 0
+    assert call(second, "dpotrs", b"U", n, 1, factor, n, x, n) == 0
+    assert np.allclose(spd @ x, b)
+"""
+    report = run(outboard, forced, source).report
+    for name in ("dgetrf", "dgetrs", "dgeqrf", "dormqr", "dtrtrs", "dpotrf", "dpotrs"):
+        assert report[name]["offloaded"] >= 1
+
+
+def test_workspaces_hold_what_the_host_would_leave(outboard, emulated):
+    source = """
+def syevd(library, lwork, liwork):
+    work, iwork = np.zeros(max(lwork, 1)), np.zeros(max(liwork, 1), np.intc)
+    info = call(library, "dsyevd", b"V", b"L", n, a.copy("F"), n, b, work, lwork, iwork, liwork)
+    return info, work[0], iwork[0]
+
+least = 1 + 6 * n + 2 * n * n, 3 + 5 * n
+for lengths in ((-1, -1), (1, -1), least):
+    assert syevd(ours, *lengths) == syevd(host, *lengths)
+"""
+    row = run(outboard, emulated, source).report["dsyevd"]
+    assert (row["calls"], row["offloaded"]) == (1, 1)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "reason"),
+    [("n - 1, b, b, n", "invalid argument"), ("n, b, b, n - 1", "small workspace")],
+)
+def test_the_host_reports_a_bad_argument(outboard, emulated, arguments, reason):
+    source = f"print(call(ours, 'dgeqrf', n, n, a, {arguments}))"
+    result = run(outboard, emulated, source)
+    alone = outboard.execute(sys.executable, "-c", PRELUDE + source)
+    assert "DGEQRF" in alone.stdout + alone.stderr
+    assert (result.stdout, result.stderr) == (alone.stdout, alone.stderr)
+    assert result.report["dgeqrf"]["kept_on_host"] == {reason: 1}
+
+
+def test_a_problem_too_large_runs_on_the_host_whose_products_offload(outboard, emulated):
+    source = """
+lu, x = a.copy("F"), b.copy()
+assert call(ours, "dgesv", n, 1, lu, n, np.zeros(n, np.intc), x, n) == 0
+assert np.allclose(a @ x, b)
+"""
+    report = run(outboard, [*emulated, "--max-memory", "16K"], source, env=REFERENCE).report
+    assert report["dgesv"]["kept_on_host"] == {"device full": 1}
+    assert report["dgemm"]["offloaded"] > 0
+
+
+def test_left_eigenvectors_stay_on_the_host_of_a_gpu(outboard, gpu):
+    source = """
+        import numpy as np, scipy.linalg
+        a = np.random.default_rng(1).standard_normal((50, 50))
+        w, left = scipy.linalg.eig(a, left=True, right=False)
+        assert np.allclose(left.conj().T @ a, w[:, None] * left.conj().T)
+    """
+    assert outboard.python(gpu, source).report["dgeev"]["kept_on_host"] == {"unsupported": 1}
