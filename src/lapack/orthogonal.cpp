@@ -102,7 +102,7 @@ void least_squares(Exchange& device, const LapackCall& call) {
   check_divisors({largest, largest_side == 0 ? 1 : largest_side}, a.precision);
   const Matrix tau = factor_qr(device, a);
   const Numbers diagonal = device.read(diagonal_of(a));
-  for (const auto pivot : diagonal) check_cancellation(std::abs(pivot), largest, a.precision);
+  for (const auto pivot : diagonal) check_cancellation(std::abs(pivot), largest, a);
   check_divisors(diagonal, a.precision);
 
   const bool overdetermined = (call.a.rows() >= call.a.columns()) == (call.transpose == none);

@@ -73,8 +73,10 @@ void check_divisors(const Numbers& divisors, Precision precision) {
   }
 }
 
-void check_cancellation(double pivot, double terms, Precision precision) {
-  if (pivot <= 16 * epsilon(precision) * terms) throw Declined(Reason::nearly_singular);
+void check_cancellation(double pivot, double terms, const Matrix& a) {
+  // Errors grow with the order, but single precision has no room to allow for that.
+  const auto growth = static_cast<double>(is_single(a.precision) ? 1 : std::min(a.rows, a.columns));
+  if (pivot <= 16 * growth * epsilon(a.precision) * terms) throw Declined(Reason::nearly_singular);
 }
 
 void factor_cholesky(Exchange& device, const Matrix& a) {
@@ -82,7 +84,7 @@ void factor_cholesky(Exchange& device, const Matrix& a) {
   if (!device->cholesky(a)) throw Declined(Reason::nearly_singular);
   const Numbers after = device.read(diagonal_of(a));
   for (std::size_t index = 0; index < before.size(); ++index) {
-    check_cancellation(std::norm(after[index]), before[index].real(), a.precision);
+    check_cancellation(std::norm(after[index]), before[index].real(), a);
   }
   check_divisors(after, a.precision);
   device->fill(a, Region::above, 0);

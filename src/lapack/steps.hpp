@@ -36,9 +36,9 @@ Numbers scaled(Numbers numbers, int exponent);
 // Divisors must be clear of zero, overflow and underflow, in the precision of the call.
 void check_divisors(const Numbers& divisors, Precision precision);
 
-// A pivot that is a few rounding errors of the terms it was made from may be zero, or negative, on
-// the host. Only the host can give that verdict.
-void check_cancellation(double pivot, double terms, Precision precision);
+// A pivot of `a` that is within the rounding errors of the terms it was made from may be zero, or
+// negative, on the host. Only the host can give that verdict.
+void check_cancellation(double pivot, double terms, const Matrix& a);
 
 // Factors a matrix from `fetch_hermitian`, and leaves zeros above.
 void factor_cholesky(Exchange& device, const Matrix& a);

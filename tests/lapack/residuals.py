@@ -33,7 +33,7 @@ def h(a):
 
 
 def same(left, right, label):
-    """Two products agree, within the rounding errors of a backward stable method."""
+    """Two products agree, within ORDER roundings. Netlib's testers allow 30 times that."""
     x = random(right[-1].shape[1], 1, "D")[:, 0]
     results, sizes = [], []
     for factors in (left, right):
@@ -44,7 +44,7 @@ def same(left, right, label):
         sizes.append(size.max())
     rounding = max(np.finfo(factor.dtype).eps for factor in (*left, *right))
     error = np.abs(results[0] - results[1]).max()
-    assert error <= 30 * rounding * max(sizes), (
+    assert error <= ORDER * rounding * max(sizes), (
         f"{label}: {error / max(sizes) / rounding} roundings"
     )
 
@@ -250,7 +250,12 @@ def singular():
     b = random(ORDER, 1)
     for a in (zero_column, twins, np.ones((ORDER, ORDER))):
         verdicts(
-            [(lapack.dgesv, a, b), (lapack.dgetrf, a), (np.linalg.solve, a, b), (np.linalg.det, a)]
+            [
+                (lapack.dgesv, a, b),
+                (lapack.dgetrf, a),
+                (np.linalg.solve, a, b),
+                (np.linalg.slogdet, a),
+            ]
         )
     triangle = np.triu(zero_column)
     pivots = np.arange(ORDER, dtype=np.intc)
