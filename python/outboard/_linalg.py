@@ -18,8 +18,9 @@ from . import _routines
 from ._arrays import Declined, Device
 
 TESTED = {(2, minor) for minor in range(6)}
-# Smaller matrices have less work than the engine considers, whatever their shape.
-SMALLEST_SIZE = 128 * 128
+# With less work than a square of this order, NumPy's copies are quick and asking the engine is not.
+# The interposer still sees the call.
+SMALLEST_ORDER = 400
 
 Routine = Callable[..., Any]
 WRAPPERS: dict[str, Routine] = {
@@ -43,12 +44,17 @@ WRAPPERS: dict[str, Routine] = {
 }
 
 
-def _in_front_of(original: Routine, ours: Routine, smallest: int) -> Routine:
+def _is_large(a: Any, order: int) -> bool:
+    return bool(a.ndim == 2 and a.size * min(a.shape) >= order**3)
+
+
+def _in_front_of(original: Routine, ours: Routine, order: int) -> Routine:
     """Small calls pass through too, and a fixed list of parameters is the quickest to pass on."""
+    smallest = order * order
 
     def large(*arrays: Any, signature: str) -> Any:
         try:
-            if arrays[0].ndim == 2:
+            if _is_large(arrays[0], order):
                 return ours(*arrays)
         except Declined:
             pass
@@ -66,16 +72,16 @@ def _in_front_of(original: Routine, ours: Routine, smallest: int) -> Routine:
     return (one, two, three)[original.nin - 1]  # type: ignore[attr-defined]
 
 
-def _take_qr(linalg: Any, device: Device, smallest: int) -> None:
+def _take_qr(linalg: Any, device: Device, order: int) -> None:
     """qr copies before and after its wrappers, so its own code is replaced."""
     function = linalg.qr.__wrapped__
     original = types.FunctionType(function.__code__, function.__globals__)
     array_type = sys.modules["numpy"].ndarray
 
     def ours(a: Any, mode: Any) -> Any:
-        usual = type(a) is array_type and a.ndim == 2 and type(mode) is str
+        usual = type(a) is array_type and _is_large(a, order) and type(mode) is str
         try:
-            if usual and a.size >= smallest and mode in ("reduced", "complete", "r", "raw"):
+            if usual and mode in ("reduced", "complete", "r", "raw"):
                 q, r = _routines.qr(device, a, mode)
                 return r if mode == "r" else (q, r) if mode == "raw" else linalg.QRResult(q, r)
         except Declined:
@@ -100,7 +106,7 @@ def install(library: ctypes.CDLL) -> None:
         return
     device = Device(library, linalg._umath_linalg.__file__)
     forced = os.environ.get("OUTBOARD_OFFLOAD", "").strip().lower() == "always"
-    smallest = 1 if forced else SMALLEST_SIZE
+    order = 1 if forced else SMALLEST_ORDER
 
     ours = types.ModuleType(wrappers.__name__)
     vars(ours).update(vars(wrappers))
@@ -109,7 +115,7 @@ def install(library: ctypes.CDLL) -> None:
             setattr(
                 ours,
                 name,
-                _in_front_of(getattr(wrappers, name), partial(routine, device), smallest),
+                _in_front_of(getattr(wrappers, name), partial(routine, device), order),
             )
     linalg._umath_linalg = ours
-    _take_qr(linalg, device, smallest)
+    _take_qr(linalg, device, order)

@@ -1,10 +1,12 @@
 """What NumPy's LAPACK wrappers compute, from arrays that its own functions have checked.
 
-NumPy works in double precision and then rounds to the precision of the input. The device does both.
+NumPy works in double precision and then rounds to the precision of the input. The device does both,
+unless NumPy looks at the result before it rounds.
 """
 
 from __future__ import annotations
 
+import sys
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -21,6 +23,10 @@ def _type(*arrays: Array) -> np.dtype[Any]:
     return np.result_type(*arrays)
 
 
+def _wide(*arrays: Array) -> np.dtype[Any]:
+    return np.promote_types(_type(*arrays), np.float64)
+
+
 def _name(dtype: np.dtype[Any], real: str, complex: str = "") -> str:
     return "d" + real if dtype.kind == "f" else "z" + (complex or real)
 
@@ -34,13 +40,14 @@ def solve(device: Device, a: Array, b: Array) -> Array:
 
 
 def inv(device: Device, a: Array) -> Array:
-    inverse = np.empty(a.shape, _type(a))
+    # cond takes the norm of this before it rounds.
+    inverse = np.empty(a.shape, _wide(a))
     device(_name(a.dtype, "gesv"), a=a, solution=inverse)
     return inverse
 
 
 def slogdet(device: Device, a: Array) -> tuple[Any, Any]:
-    diagonal = np.empty(len(a), np.promote_types(_type(a), np.float64))
+    diagonal = np.empty(len(a), _wide(a))
     pivots = np.empty(len(a), np.int64)
     device(_name(a.dtype, "getrf"), a=a, values=diagonal, pivots=pivots)
     swaps = int(np.count_nonzero(pivots != np.arange(1, len(a) + 1)))
@@ -50,7 +57,11 @@ def slogdet(device: Device, a: Array) -> tuple[Any, Any]:
 
 def det(device: Device, a: Array) -> Any:
     sign, logarithm = slogdet(device, a)
-    return sign * np.exp(logarithm)
+    if abs(logarithm) < 700:
+        return sign * np.exp(logarithm)
+    # A small matrix with this determinant has NumPy overflow or underflow in its own words.
+    root = np.exp(np.clip(logarithm, -800, 800) / 4)
+    return sys.modules["numpy.linalg._umath_linalg"].det(np.diag([sign * root, root, root, root]))
 
 
 def cholesky(device: Device, a: Array, *, uplo: str) -> Array:
@@ -67,9 +78,8 @@ def eigh(device: Device, a: Array, *, uplo: str, vectors: bool) -> Array | tuple
 
 
 def eig(device: Device, a: Array, *, vectors: bool) -> Array | tuple[Array, Array]:
-    # NumPy looks at the imaginary parts before it rounds them.
     values = np.empty(len(a), np.complex128)
-    right = np.empty(a.shape, np.promote_types(_type(a), np.complex64)) if vectors else None
+    right = np.empty(a.shape, np.complex128) if vectors else None
     device(_name(_type(a), "geev"), a=a, values=values, right=right)
     return values if right is None else (values, right)
 
@@ -89,7 +99,7 @@ def svd(device: Device, a: Array, *, job: str) -> Array | tuple[Array, Array, Ar
 def lstsq(device: Device, a: Array, b: Array, rcond: object) -> tuple[Array, Array, Any, Array]:
     if b.ndim != 2 or not isinstance(rcond, (int, float, np.floating)):
         raise Declined
-    dtype = np.promote_types(_type(a, b), np.float64)
+    dtype = _wide(a, b)
     solution = np.empty((max(a.shape), b.shape[1]), dtype)
     values = np.empty(min(a.shape))
     rank = np.empty(1, np.int64)

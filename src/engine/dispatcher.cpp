@@ -4,6 +4,7 @@
 
 #include <cfenv>
 #include <cstdio>
+#include <utility>
 
 #include "devices/catalog.hpp"
 #include "engine/calibration.hpp"
@@ -43,6 +44,7 @@ void Dispatcher::run(const Call& call, const Library& library,
   const Decision decision = decide(call, library);
   Outcome outcome;
   if (!decision.stays) outcome = decision.offloader->run(call, library, decision.host_share);
+  release_booking(decision);
   if (decision.stays || outcome.untouched) outcome.host_seconds = seconds_of(original);
   learn(library, decision, outcome);
   record(call.function(), decision, outcome, watch);
@@ -51,18 +53,26 @@ void Dispatcher::run(const Call& call, const Library& library,
 bool Dispatcher::run(const LapackCall& call, const Library& library,
                      const std::function<void(Reason)>& original) {
   const Stopwatch watch;
-  const Decision decision = decide(call, library.arithmetic());
-  Outcome outcome;
-  if (!decision.stays) {
-    outcome = decision.offloader->run(call);
-    // Now, since the host's error handler may never come back.
-    learn(library.arithmetic(), decision, outcome);
+  const Library& host = library.arithmetic();
+  // A call that was left to its caller comes straight back, by way of LAPACK's own interface.
+  static thread_local std::optional<Attempt> left_to_caller;
+  std::optional<Attempt> attempt = std::exchange(left_to_caller, std::nullopt);
+  if (!attempt || !original || attempt->function.index() != call.function.index()) {
+    attempt = {call.function, decide(call, host)};
+    if (!attempt->decision.stays) attempt->outcome = attempt->decision.offloader->run(call);
+    release_booking(attempt->decision);  // now, since the host's error handler may never come back
   }
+  auto& [function, decision, outcome] = *attempt;
   const std::optional<Reason> kept = decision.stays ? decision.stays : outcome.setback;
-  if (kept && !original) return false;
+  if (kept && !original) {
+    // Not a call that may fit in LAPACK's own layout, or that NumPy may refuse by itself.
+    const bool final = kept != Reason::device_full && kept != Reason::not_finite;
+    if (outcome.setback && final) left_to_caller = attempt;
+    return false;
+  }
   if (kept) outcome.host_seconds = seconds_of([&] { original(*kept); });
-  if (decision.stays) learn(library.arithmetic(), decision, outcome);
-  record(call.function, decision, outcome, watch);
+  learn(host, decision, outcome);
+  record(function, decision, outcome, watch);
   return !kept;
 }
 
@@ -219,11 +229,23 @@ void Dispatcher::learn(const Library& library, const Decision& decision, const O
     }
     return;
   }
+  if (!outcome.setback) {
+    experience.note_device(job, model, outcome.device_seconds, decision.host_share,
+                           outcome.host_seconds);
+  } else if (is_lapack(job.function.routine)) {
+    // The program may go on sending input that the device has to give back.
+    experience.note_host(job, outcome.host_seconds);
+    experience.note_device(job, model,
+                           outcome.device_seconds + outcome.host_seconds + job.copy_seconds);
+  }
+}
+
+void Dispatcher::release_booking(const Decision& decision) {
+  if (decision.stays || !decision.weighed) return;
+  const Shield shield;
+  const std::lock_guard lock(mutex_);
   // Rounding must not leave a trace of backlog behind.
   backlog_ = backlog_ - decision.booked_seconds < 1e-9 ? 0 : backlog_ - decision.booked_seconds;
-  if (outcome.setback) return;
-  experience.note_device(job, model, outcome.device_seconds, decision.host_share,
-                         outcome.host_seconds);
 }
 
 void Dispatcher::before_fork() {

@@ -48,6 +48,12 @@ class Dispatcher {
     double booked_seconds = 0;
   };
 
+  struct Attempt {
+    Function function;
+    Decision decision;
+    Outcome outcome{};
+  };
+
   using DemandWithin = std::function<std::optional<Demand>(std::int64_t memory)>;
 
   template <typename AnyCall>
@@ -60,6 +66,7 @@ class Dispatcher {
   double start_seconds(Function function, const Accelerator::Status& device) const;
   bool try_host_rate(const Job& job, const Library& library);
   Decision unusable_device();
+  void release_booking(const Decision& decision);
   void learn(const Library& library, const Decision& decision, const Outcome& outcome);
   void record(Function function, const Decision& decision, const Outcome& outcome,
               const Stopwatch& watch);

@@ -85,7 +85,7 @@ class Engine {
       hide_calls = reason == Reason::nearly_singular;
       forward(library, raw);
     });
-    if (offloaded) signal_success(raw, library);
+    if (offloaded) signal_success(raw, *call, library);
     return true;
   }
 

@@ -84,7 +84,13 @@ bool has_enough_workspace(const RawCall& raw, const LapackCall& call, const Libr
   return suffices(0, read.real(Argument::work));
 }
 
-void signal_success(const RawCall& raw, const Library& library) {
+void signal_success(const RawCall& raw, const LapackCall& call, const Library& library) {
+  // Were it left whole, a program could come to rely on that, and then fail on a call that the host
+  // makes. SciPy also checks that it has changed.
+  const Matrix& a = call.a.stored;
+  if (call.values && call.left.stored.data != a.data && call.right.stored.data != a.data) {
+    std::memset(a.data, 0xff, element_bytes(a.precision));  // NaN
+  }
   if (takes(raw.function.routine, Argument::lwork)) query(raw, library);
   const Reader read(raw, Convention::fortran, library.width);
   Integers{read.address(Argument::info), library.width}.set(0, 0);

@@ -22,7 +22,8 @@ std::vector<std::int64_t> factor_lu(Exchange& device, const Matrix& a) {
   const Numbers terms = device.read(sums);
   const Numbers diagonal = device.read(diagonal_of(a));
   for (std::size_t index = 0; index < pivots.size(); ++index) {
-    check_cancellation(std::abs(diagonal[index]), terms[index].real(), a);
+    check_cancellation(std::abs(diagonal[index]), terms[index].real() * error_growth(a),
+                       a.precision);
   }
   return pivots;
 }

@@ -59,7 +59,7 @@ std::int64_t rank_of(const Numbers& values, const LapackCall& call) {
   const double cutoff = largest * (call.rcond > 0 && call.rcond < 1 ? call.rcond : rounding);
   // A cutoff among the rounding errors leaves the rank, and with it the solution, to chance.
   const double noise = 4 * std::sqrt(static_cast<double>(values.size())) * rounding * largest;
-  if (cutoff < noise && values.back().real() < noise) throw Declined(Reason::nearly_singular);
+  if (cutoff <= noise && values.back().real() <= noise) throw Declined(Reason::nearly_singular);
   return std::count_if(values.begin(), values.end(),
                        [&](std::complex<double> value) { return value.real() > cutoff; });
 }
@@ -67,7 +67,6 @@ std::int64_t rank_of(const Numbers& values, const LapackCall& call) {
 // b = to S^+ from^H b, by the first `rank` singular values.
 void apply_pseudo_inverse(Exchange& device, const Matrix& to, Numbers values, const Matrix& from,
                           std::int64_t rank, const Matrix& b) {
-  if (rank == 0) return device->fill(b, Region::all, 0);
   values.resize(rank);
   const Matrix diagonal = device.zeros(rank, rank);
   device.write(diagonal_of(diagonal), values);
@@ -102,7 +101,8 @@ void least_squares(Exchange& device, const LapackCall& call) {
   check_divisors({largest, largest_side == 0 ? 1 : largest_side}, a.precision);
   const Matrix tau = factor_qr(device, a);
   const Numbers diagonal = device.read(diagonal_of(a));
-  for (const auto pivot : diagonal) check_cancellation(std::abs(pivot), largest, a);
+  for (const auto pivot : diagonal)
+    check_cancellation(std::abs(pivot), largest * error_growth(a), a.precision);
   check_divisors(diagonal, a.precision);
 
   const bool overdetermined = (call.a.rows() >= call.a.columns()) == (call.transpose == none);
@@ -119,7 +119,7 @@ void minimum_norm(Exchange& device, const LapackCall& call) {
   const Matrix a = device.fetch(as_tall(call.a));
   const Matrix b = fetch_right_sides(device, call);
   const int a_exponent = moderate(device, a);
-  const int b_exponent = moderate(device, b);
+  const int b_exponent = moderate(device, b, false);  // each column is a problem of its own
   const Matrix tau = factor_qr(device, a);
   const Singular r = decompose(device, upper_triangle(device, a, a.columns), a.columns, true);
   const std::int64_t rank = rank_of(r.values, call);

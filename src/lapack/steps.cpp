@@ -1,6 +1,7 @@
 #include "lapack/steps.hpp"
 
 #include <algorithm>
+#include <climits>
 #include <cmath>
 
 namespace outboard::lapack {
@@ -43,12 +44,12 @@ Matrix fetch_hermitian(Exchange& device, const Operand& operand) {
   return a;
 }
 
-int moderate(Exchange& device, const Matrix& input) {
+int moderate(Exchange& device, const Matrix& input, bool may_shrink) {
   const double largest = device.survey(input);
   if (largest == 0) return 0;
-  // No further than need be, since scaling down loses the smallest elements.
-  const int limit = largest_exponent(input.precision) * 3 / 8;
-  const int exponent = std::clamp(std::ilogb(largest), -limit, limit) - std::ilogb(largest);
+  const int limit = is_single(input.precision) ? 40 : 459;
+  const int exponent =
+      std::clamp(std::ilogb(largest), -limit, may_shrink ? limit : INT_MAX) - std::ilogb(largest);
   if (exponent != 0) device->copy(input, input, {.exponent = exponent});
   return exponent;
 }
@@ -63,7 +64,7 @@ Numbers scaled(Numbers numbers, int exponent) {
 void check_divisors(const Numbers& divisors, Precision precision) {
   // A device may divide by a complex number through the square of its magnitude.
   const int limit = is_complex(precision) ? largest_exponent(precision) / 2 - 4
-                                          : largest_exponent(precision) * 7 / 8;
+                                          : largest_exponent(precision) * 3 / 4;
   for (const std::complex<double> divisor : divisors) {
     if (divisor == 0.0) throw Declined(Reason::nearly_singular);
     const double magnitude = std::abs(divisor);
@@ -73,10 +74,8 @@ void check_divisors(const Numbers& divisors, Precision precision) {
   }
 }
 
-void check_cancellation(double pivot, double terms, const Matrix& a) {
-  // Errors grow with the order, but single precision has no room to allow for that.
-  const auto growth = static_cast<double>(is_single(a.precision) ? 1 : std::min(a.rows, a.columns));
-  if (pivot <= 16 * growth * epsilon(a.precision) * terms) throw Declined(Reason::nearly_singular);
+void check_cancellation(double pivot, double terms, Precision precision) {
+  if (pivot <= 16 * epsilon(precision) * terms) throw Declined(Reason::nearly_singular);
 }
 
 void factor_cholesky(Exchange& device, const Matrix& a) {
@@ -84,7 +83,7 @@ void factor_cholesky(Exchange& device, const Matrix& a) {
   if (!device->cholesky(a)) throw Declined(Reason::nearly_singular);
   const Numbers after = device.read(diagonal_of(a));
   for (std::size_t index = 0; index < before.size(); ++index) {
-    check_cancellation(std::norm(after[index]), before[index].real(), a);
+    check_cancellation(std::norm(after[index]), before[index].real(), a.precision);
   }
   check_divisors(after, a.precision);
   device->fill(a, Region::above, 0);

@@ -29,16 +29,21 @@ Matrix fetch_finite(Exchange& device, const Operand& operand);
 Matrix fetch_hermitian(Exchange& device, const Operand& operand);
 
 // Scales a matrix by a power of two if squares of its elements could overflow or underflow, and
-// returns the power.
-int moderate(Exchange& device, const Matrix& input);
+// returns the power. Shrinking loses the smallest elements, so it goes no further than LAPACK's.
+int moderate(Exchange& device, const Matrix& input, bool may_shrink = true);
 Numbers scaled(Numbers numbers, int exponent);
 
 // Divisors must be clear of zero, overflow and underflow, in the precision of the call.
 void check_divisors(const Numbers& divisors, Precision precision);
 
-// A pivot of `a` that is within the rounding errors of the terms it was made from may be zero, or
+// A pivot that is within the rounding errors of the terms it was made from may be zero, or
 // negative, on the host. Only the host can give that verdict.
-void check_cancellation(double pivot, double terms, const Matrix& a);
+void check_cancellation(double pivot, double terms, Precision precision);
+// How much more rounding error an elimination in `a` may leave in a pivot than one sum does. Single
+// precision has no room to allow for any.
+inline double error_growth(const Matrix& a) {
+  return static_cast<double>(is_single(a.precision) ? 1 : std::min(a.rows, a.columns));
+}
 
 // Factors a matrix from `fetch_hermitian`, and leaves zeros above.
 void factor_cholesky(Exchange& device, const Matrix& a);

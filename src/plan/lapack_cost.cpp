@@ -131,7 +131,9 @@ Demand whole_demand(const LapackCall& call) {
 }  // namespace
 
 std::int64_t least_device_bytes(const LapackCall& call) {
-  return (call.a.rows() * call.a.columns() + call.solution.rows() * call.solution.columns()) *
+  const std::int64_t copies = call.method() == Method::svd ? 3 : 1;
+  return (copies * call.a.rows() * call.a.columns() +
+          call.solution.rows() * call.solution.columns()) *
          element_bytes(call.precision());
 }
 

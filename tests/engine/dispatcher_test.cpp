@@ -64,6 +64,22 @@ class Dispatch : public ::testing::Test {
   std::optional<Dispatcher> dispatcher_;
 };
 
+TEST_F(Dispatch, StopsSendingLapackCallsThatTheDeviceGivesBack) {
+  use("emulated:gflops=1000,link=100");
+  constexpr std::int64_t order = 1000;
+  std::vector<double> indefinite(order * order, -1);
+  const Operand a{{reinterpret_cast<std::byte*>(indefinite.data()), order, order, order},
+                  Part::lower};
+  const LapackCall call{.function = {Routine::potrf, Precision::d}, .a = a, .factor = a};
+  const Library library = slow_library();
+  // The host sees at once that the first pivot is negative.
+  for (int round = 0; round < 20; ++round)
+    EXPECT_FALSE(dispatcher_->run(call, library, [](Reason) {}));
+  const auto& kept_on_host = ledger_.rows[call.function.index()].kept_on_host;
+  EXPECT_EQ(kept_on_host[static_cast<std::size_t>(Reason::nearly_singular)], 1);
+  EXPECT_EQ(kept_on_host[static_cast<std::size_t>(Reason::host_faster)], 19);
+}
+
 TEST_F(Dispatch, NeverStartsTheDeviceForAProgramThatCannotRepayIt) {
   use("emulated:start=3600,gflops=1000");
   for (int call = 0; call < 3; ++call) multiply(130, plain_);

@@ -217,6 +217,13 @@ def graded():
     # Only balancing finds these.
     found, expected = np.linalg.eigvals(a * grades / grades[:, None]), np.linalg.eigvals(a)
     assert np.abs(found[:, None] - expected).min(axis=0).max() < 1e-8
+    grades = np.where(np.arange(ORDER) == 1, 1e220, 1)
+    assert np.isclose(
+        abs(np.linalg.eigvals(a * (grades / grades[:, None]))).max(), abs(expected).max()
+    )
+    scales = np.array([1e250, 1e-200])
+    x = np.linalg.lstsq(a, np.ones((ORDER, 1)) * scales)[0] / scales
+    assert np.allclose(x[:, 0], x[:, 1])
 
 
 def rank_one():
@@ -280,6 +287,7 @@ def not_finite():
     # Some libraries take very long to give up on these.
     a = a[:40, :40].copy()
     a[3, 1] = a[1, 3] = np.nan
+    verdicts([(lapack.dgesdd, a), (lapack.dsyevd, a)])
     verdicts([(np.linalg.svd, a), (np.linalg.eigh, a), (np.linalg.lstsq, a, a[0])])
 
 

@@ -36,7 +36,7 @@ layouts = {
 
 def plain(name, result):
     parts = list(result) if isinstance(result, tuple) else [result]
-    kinds = [(type(x).__name__, np.shape(x), str(x.dtype)) for x in parts]
+    kinds = [(type(x).__name__, np.shape(x), str(x.dtype), x.flags.contiguous) for x in parts]
     if name.split()[0] in ("eig", "eigvals"):
         order = np.lexsort((parts[0].imag, parts[0].real.round(3)))
         parts = [x[..., order] for x in parts]
@@ -80,6 +80,7 @@ for dtype in "fdFD":
             note("lstsq vector", a, sides[: len(a), 0])
         note("lstsq deficient", np.hstack([tall, tall]), sides, rcond=1e-4)
         note("inv stack", np.stack([square, spd]))
+results["cond"] = plain("cond", np.linalg.cond(np.diag([1, 1, 1e-20]).astype("f"), "fro"))
 results["subclass"] = plain("inv", np.linalg.inv(np.matrix(square)))
 results["empty"] = plain("qr", np.linalg.qr(np.empty((0, 3))))
 pickle.dump(results, open(sys.argv[1], "wb"))
@@ -125,6 +126,7 @@ np.linalg.inv(a), np.linalg.qr(a), np.linalg.svd(a), np.linalg.det(a), np.linalg
         ("svd(np.full((3, 3), np.nan))", "LinAlgError: SVD did not converge"),
         ("qr(np.eye(3), 'other')", "ValueError: Unrecognized mode 'other'"),
         ("qr(np.eye(3, dtype='e'))", "TypeError: array type float16 is unsupported"),
+        ("det(np.seterr(over='raise') and 1e9 * np.eye(99))", "Error: overflow encountered in det"),
         ("inv(np.ones((2, 3)))", "LinAlgError: Last 2 dimensions of the array must be square"),
     ],
 )
@@ -132,6 +134,12 @@ def test_errors_are_numpys(outboard, emulated, call, error):
     result = outboard.python(emulated, f"import numpy as np; np.linalg.{call}", status=1)
     assert error in result.stderr.splitlines()[-1]
     assert "Declined" not in result.stderr
+
+
+def test_a_call_that_the_device_gives_back_is_not_sent_again(outboard, emulated):
+    source = "import numpy as np; np.linalg.slogdet(np.ones((8, 8), 'f'))"
+    row = outboard.python(emulated, source).report["dgetrf"]
+    assert (row["kept_on_host"], row["bytes_to_device"]) == ({"nearly singular": 1}, 8 * 8 * 4)
 
 
 def test_an_unknown_numpy_takes_its_own_path(outboard, emulated):

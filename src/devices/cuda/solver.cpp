@@ -3,13 +3,14 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <optional>
 #include <set>
 #include <vector>
 
 #include "devices/cuda/cusolver.hpp"
 #include "devices/cuda/kernels.hpp"
 #include "devices/cuda/routines.hpp"
-#include "devices/device.hpp"
+#include "memory/host_memory.hpp"
 
 // A function of cuSOLVER's, and the one that sizes its workspaces, as their types and names.
 #define OUTBOARD_GENERIC(name) decltype(cusolverDnX##name##_bufferSize), decltype(cusolverDnX##name)
@@ -64,7 +65,8 @@ struct Parts {
 
 class CudaSolver final : public Solver {
  public:
-  CudaSolver(const Context& context, Scratch& scratch) : context_(context), scratch_(scratch) {
+  CudaSolver(Device& device, const Context& context, Scratch& scratch)
+      : device_(device), context_(context), scratch_(scratch) {
     if (const char* variable = precision_override()) {
       throw Declined(
           Reason::unsupported,
@@ -301,12 +303,17 @@ class CudaSolver final : public Solver {
   template <typename Declared, typename Arguments, typename... Last>
   bool run(const std::string& name, const Matrix& a, const Work& work, const Arguments& arguments,
            Last... last) {
-    std::vector<std::byte> host(work.host_bytes);
+    // A routine that wants much host memory works there too, and copies to and fro all the time.
+    const bool hybrid = work.host_bytes >= huge_page_bytes;
+    std::optional<PinnedMemory> pinned;
+    if (hybrid) pinned.emplace(device_, work.host_bytes);
+    std::vector<std::byte> ordinary(hybrid ? 0 : work.host_bytes);
+    std::byte* host = hybrid ? pinned->data() : ordinary.data();
     fill(word_, Region::all, 0);
     vendor<Declared>(name, a,
                      std::tuple_cat(std::tuple(parameters()), arguments,
-                                    std::tuple(type_of(a), work.device, work.device_bytes,
-                                               host.data(), host.size(), info(), last...)));
+                                    std::tuple(type_of(a), work.device, work.device_bytes, host,
+                                               work.host_bytes, info(), last...)));
     return succeeded(name);
   }
 
@@ -330,6 +337,7 @@ class CudaSolver final : public Solver {
   }
 
   const Driver& api_ = driver();
+  Device& device_;
   const Context& context_;
   Scratch& scratch_;
   CUstream stream_ = nullptr;
@@ -341,8 +349,8 @@ class CudaSolver final : public Solver {
 
 }  // namespace
 
-std::unique_ptr<Solver> make_solver(const Context& context, Scratch& scratch) {
-  return std::make_unique<CudaSolver>(context, scratch);
+std::unique_ptr<Solver> make_solver(Device& device, const Context& context, Scratch& scratch) {
+  return std::make_unique<CudaSolver>(device, context, scratch);
 }
 
 }  // namespace outboard::cuda
