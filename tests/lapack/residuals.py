@@ -287,7 +287,7 @@ def not_finite():
     # Some libraries take very long to give up on these.
     a = a[:40, :40].copy()
     a[3, 1] = a[1, 3] = np.nan
-    verdicts([(lapack.dgesdd, a), (lapack.dsyevd, a)])
+    verdicts([(lapack.dgesdd, a), (lapack.dsyevd, a), (lapack.dgelsd, a, a[0], 10**4, 10**3)])
     verdicts([(np.linalg.svd, a), (np.linalg.eigh, a), (np.linalg.lstsq, a, a[0])])
 
 
