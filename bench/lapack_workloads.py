@@ -22,7 +22,6 @@ from cusolver import Cusolver
 from workloads import median_seconds
 
 RUNS = 5
-CUPY_RUNS = 3
 Figures = dict[str, object]
 
 
@@ -98,7 +97,7 @@ def time_cupy(name: str, order: int) -> Figures:
         outputs.extend(cupy.asnumpy(result, order="A") for result in results)
 
     call()
-    seconds = median_seconds(call, CUPY_RUNS, outputs.clear)
+    seconds = median_seconds(call, RUNS, outputs.clear)
     return {"seconds": seconds, "fingerprints": fingerprints(outputs)}
 
 

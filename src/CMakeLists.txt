@@ -1,7 +1,6 @@
 # What devices need as well as the engine.
 add_library(outboard_base STATIC
-  call/arguments.cpp call/matrix.cpp call/split.cpp host/plain_kernels.cpp
-  memory/host_memory.cpp)
+  call/arguments.cpp call/matrix.cpp call/split.cpp host/plain_kernels.cpp)
 target_include_directories(outboard_base PUBLIC .)
 target_link_libraries(outboard_base PUBLIC fmt::fmt-header-only Threads::Threads ${CMAKE_DL_LIBS})
 
@@ -13,7 +12,7 @@ add_library(outboard_core STATIC
   host/host_blas.cpp host/host_workspace.cpp
   lapack/eigenproblems.cpp lapack/exchange.cpp lapack/linear_systems.cpp lapack/orthogonal.cpp
   lapack/singular.cpp lapack/steps.cpp
-  memory/arena.cpp memory/copy.cpp memory/prefault.cpp
+  memory/arena.cpp memory/copy.cpp memory/host_memory.cpp memory/prefault.cpp
   plan/cost.cpp plan/experience.cpp plan/lapack_cost.cpp plan/schedule.cpp plan/steps.cpp
   plan/tiling.cpp
   report/render.cpp report/session.cpp

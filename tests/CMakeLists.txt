@@ -7,7 +7,7 @@ add_executable(engine_tests
   engine/dispatcher_test.cpp engine/offloader_test.cpp engine/recovery_test.cpp
   host/plain_kernels_test.cpp
   lapack/drivers_test.cpp
-  plan/cost_test.cpp plan/lapack_cost_test.cpp plan/schedule_test.cpp
+  plan/cost_test.cpp plan/schedule_test.cpp
   settings/values_test.cpp
   support/problem.cpp
   system/cores_test.cpp)

@@ -5,9 +5,9 @@
 namespace outboard {
 namespace {
 
-using enum Argument;
-
 class Decoder {
+  using enum Argument;
+
  public:
   Decoder(const RawCall& raw, IntegerWidth width)
       : read_(raw, Convention::fortran, width),

@@ -50,6 +50,32 @@ void check_parts(Findings& findings) {
   }
 }
 
+// Solves A x = b for b = A's first column.
+void check_lapack(Accelerator& accelerator, Findings& findings) {
+  Offloader* offloader = accelerator.ready(std::nullopt, true);
+  const Accelerator::Status status = accelerator.status();
+  if (status.unusable) return findings.broken(fmt::format("LAPACK: {}", status.problem));
+  if (offloader == nullptr) return Findings::missing(fmt::format("LAPACK: {}", status.no_solver));
+  constexpr std::int64_t order = 200;
+  const Workload workload({Routine::gemm, Precision::d}, order);
+  const Call& arrays = workload.call();
+  const auto first_column = [](const Matrix& matrix) {
+    return Operand{matrix.block({0, order}, {0, 1})};
+  };
+  const Outcome outcome = offloader->run({.function = {Routine::gesv, Precision::d},
+                                          .a = {arrays.a},
+                                          .b = first_column(arrays.a),
+                                          .solution = first_column(arrays.c)});
+  if (outcome.setback == Reason::device_full) return Findings::note("LAPACK: " + outcome.message);
+  const auto* x = reinterpret_cast<const double*>(arrays.c.data);
+  const auto small = [](double error) { return std::abs(error) < 1e-13; };
+  if (outcome.setback || !small(x[0] - 1) || !std::all_of(x + 1, x + order, small)) {
+    return findings.broken(
+        fmt::format("LAPACK: a test solve failed on {}. {}", status.name, outcome.message));
+  }
+  Findings::ok("LAPACK: a test solve is right");
+}
+
 // Multiplies on the device, and compares with the plain kernels.
 void check_device(const DeviceChoice& choice, const Settings& settings, Findings& findings) {
   Accelerator accelerator(choice, settings);
@@ -75,6 +101,7 @@ void check_device(const DeviceChoice& choice, const Settings& settings, Findings
         status.name));
   }
   Findings::ok(fmt::format("device: {} starts, and a test product is right", status.name));
+  check_lapack(accelerator, findings);
 }
 
 void check_devices(const Settings& settings, Findings& findings) {

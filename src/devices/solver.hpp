@@ -29,11 +29,13 @@ struct SolverForecast {
   bool left_eigenvectors = true;
 };
 
-// Device memory for the length of one operation.
+// Memory for the length of one operation.
 class Scratch {
  public:
-  // Ends the previous loan. Throws Declined if the device is full.
+  // On the device. Ends the previous loan. Throws Declined if the device is full.
   virtual std::byte* borrow(std::int64_t bytes) = 0;
+  // On the host, for a routine that works on both sides.
+  virtual std::byte* borrow_pinned(std::int64_t bytes) = 0;
 
  protected:
   ~Scratch() = default;

@@ -25,7 +25,7 @@ LapackRunner::LapackRunner(Device& device, Queues& queues, Stager& stager, Works
     : device_(device),
       queues_(queues),
       stager_(stager),
-      arena_(device, workspace),
+      arena_(device, workspace, stager.memory()),
       solver_(device.make_solver(arena_)) {}
 
 void LapackRunner::run(const LapackCall& call, Traffic& traffic) {

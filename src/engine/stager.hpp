@@ -6,6 +6,7 @@
 #include <condition_variable>
 #include <cstdint>
 #include <mutex>
+#include <span>
 #include <thread>
 #include <vector>
 
@@ -29,6 +30,10 @@ class Stager {
   // The slots each way, numbered from 0.
   std::int64_t slots() const { return slots_; }
   std::int64_t pinned_bytes() const;
+  // All of the slots, which may be put to other uses while no transfer is under way.
+  std::span<std::byte> memory() const {
+    return {memory_.data(), static_cast<std::size_t>(pinned_bytes())};
+  }
 
   // A slot, viewed with the shape of `like`.
   Matrix view(Direction direction, std::int64_t slot, const Matrix& like) const;

@@ -6,8 +6,6 @@
 namespace outboard::lapack {
 namespace {
 
-constexpr Transpose none = Transpose::none;
-
 // With B = L L^H, turns A into inv(L) A inv(L^H) for the first kind of pencil, or else L^H A L.
 void reduce_pencil(Exchange& device, const Matrix& a, const Matrix& l, std::int64_t kind) {
   device->copy(a, a, {.transpose = true, .conjugate = true, .region = Region::above});

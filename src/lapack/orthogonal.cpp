@@ -9,8 +9,6 @@
 namespace outboard::lapack {
 namespace {
 
-constexpr Transpose none = Transpose::none;
-
 Matrix factor_qr(Exchange& device, const Matrix& a) {
   const Matrix tau = device.matrix(std::min(a.rows, a.columns), 1);
   device->qr(a, tau);

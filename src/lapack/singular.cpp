@@ -18,7 +18,6 @@ bool is_accurate(Exchange& device, const Matrix& a, const Singular& found) {
   const Matrix probe = device.matrix(found.u.columns, 1);
   const Matrix image = device.matrix(a.rows, 1);
   const double tolerance = 32 * std::sqrt(static_cast<double>(a.rows)) * epsilon(a.precision);
-  constexpr Transpose none = Transpose::none;
 
   const auto is_orthonormal = [&](const Matrix& q) {
     const Matrix x = first_rows(probe, q.columns);

@@ -10,6 +10,8 @@ constexpr double epsilon(Precision precision) {
   return is_single(precision) ? 0x1p-24 : 0x1p-53;
 }
 
+inline constexpr Transpose none = Transpose::none;
+
 inline Transpose adjoint(const Matrix& matrix) {
   return is_complex(matrix.precision) ? Transpose::conjugate : Transpose::plain;
 }

@@ -42,6 +42,15 @@ std::byte* Arena::borrow(std::int64_t bytes) {
   return loan_.data;
 }
 
+std::byte* Arena::borrow_pinned(std::int64_t bytes) {
+  if (bytes <= std::ssize(slots_)) return slots_.data();
+  try {
+    return pinned_.emplace(device_, bytes).data();
+  } catch (const DeviceError& error) {
+    throw Declined(Reason::device_full, error.what());
+  }
+}
+
 std::byte* Arena::take(std::int64_t bytes) {
   bytes = aligned(bytes);
   if (loan_.bytes > bytes) release(loan_);
@@ -59,6 +68,7 @@ void Arena::end() noexcept {
   release(loan_);
   for (Block& block : blocks_) release(block);
   blocks_.clear();
+  pinned_.reset();
   try {
     workspace_.expect(peak_);
   } catch (const DeviceError&) {

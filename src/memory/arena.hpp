@@ -1,9 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <span>
 #include <vector>
 
 #include "devices/solver.hpp"
+#include "memory/host_memory.hpp"
 #include "memory/workspace.hpp"
 
 namespace outboard {
@@ -12,7 +15,9 @@ namespace outboard {
 // the workspace is allocated apart, and the workspace grows to match for the next call.
 class Arena final : public Scratch {
  public:
-  Arena(Device& device, Workspace& workspace) : device_(device), workspace_(workspace) {}
+  // `slots` is pinned memory that lies idle while the device computes.
+  Arena(Device& device, Workspace& workspace, std::span<std::byte> slots)
+      : device_(device), workspace_(workspace), slots_(slots) {}
 
   // One call's use of the arena. Throws Declined if there is not even room for `least_bytes`.
   class Use {
@@ -29,6 +34,7 @@ class Arena final : public Scratch {
   // Memory until the use ends. This too ends a loan. Throws Declined if the device is full.
   std::byte* take(std::int64_t bytes);
   std::byte* borrow(std::int64_t bytes) override;
+  std::byte* borrow_pinned(std::int64_t bytes) override;
 
  private:
   struct Block {
@@ -42,6 +48,8 @@ class Arena final : public Scratch {
 
   Device& device_;
   Workspace& workspace_;
+  std::span<std::byte> slots_;
+  std::optional<PinnedMemory> pinned_;
   std::int64_t used_ = 0;   // of the workspace
   std::int64_t apart_ = 0;  // in the blocks and the loan
   std::int64_t taken_ = 0;

@@ -37,11 +37,12 @@ def test_devices_and_doctor_find_the_gpu(outboard, gpu):
     assert device["id"] == "cuda:0"
     assert min(device["cores"], device["clock_mhz"], device["gflops"]["zgemm"]) > 0
     assert len(list((outboard.folder / "cache" / "outboard").iterdir())) >= 1
-    assert "a test product is right" in outboard("doctor").stdout
+    assert re.search("product is right\n.*solve is right", outboard("doctor").stdout)
 
 
 def test_doctor_tests_the_device_and_the_settings(outboard):
-    assert "a test product is right" in outboard("doctor", "--device", "emulated").stdout
+    findings = outboard("doctor", "--device", "emulated").stdout
+    assert re.search("product is right\n.*solve is right", findings)
     assert "operation 3" in outboard("doctor", "--device", "emulated:fail_at=3", status=1).stdout
     assert "OUTBOARD_THREADS" in outboard("doctor", env={"OUTBOARD_THREADS": "x"}, status=1).stdout
 

@@ -103,6 +103,21 @@ TEST(LapackRecoveryDeathTest, StopsRatherThanReturnAHalfWrittenFactor) {
   EXPECT_DEATH(fail_at_each_operation(), "dgetrf.*The input is gone");
 }
 
+TEST(Arena, LendsTheSlotsWhereTheySufficeAndOtherwisePinsForOneCall) {
+  const auto device = start_device("emulated");
+  Workspace workspace(*device, no_cap);
+  std::array<std::byte, 64> slots{};
+  Arena arena(*device, workspace, slots);
+  Matrix larger{nullptr, 9, 1, 9};
+  {
+    const Arena::Use use(arena, 0);
+    EXPECT_EQ(arena.borrow_pinned(64), slots.data());
+    larger.data = arena.borrow_pinned(larger.bytes());
+    EXPECT_TRUE(device->is_pinned(larger));
+  }
+  EXPECT_FALSE(device->is_pinned(larger));
+}
+
 class Lapack : public OnEachDevice {};
 
 TEST_P(Lapack, WritesNoPaddingOrOtherTriangleAndRepeatsItselfInAGrownWorkspace) {

@@ -1,6 +1,7 @@
 #include "plan/cost.hpp"
 
 #include "plan/experience.hpp"
+#include "plan/lapack_cost.hpp"
 #include "support/problem.hpp"
 
 namespace outboard::testing {
@@ -41,6 +42,43 @@ TEST(Cost, StartsTheDeviceForOneLargeCallOrManySmallerOnes) {
   EXPECT_TRUE(repays_start(1.9, 0, 0.6));
   EXPECT_FALSE(repays_start(0.2, 0.4, 0.6));
   EXPECT_TRUE(repays_start(0.2, 1.0, 0.6));
+}
+
+LapackCall square_call(Routine routine, std::int64_t order) {
+  static std::byte somewhere;
+  const Operand a{{&somewhere, order, order, order}};
+  LapackCall call{.function = {routine, Precision::d}, .a = a};
+  (call.method() == Method::lu || call.method() == Method::cholesky ? call.factor : call.left) = a;
+  return call;
+}
+
+bool lapack_pays(const LapackCall& call, const DeviceRates& device = fast_card) {
+  const Estimate times =
+      estimate(demand_of(call, INT64_MAX).value(), Precision::d, host_flops, device);
+  return times.device < times.host;
+}
+
+TEST(LapackCost, PrefersAFastDeviceForLargeProblemsOnly) {
+  DeviceRates weak = fast_card;
+  weak.flops[Precision::d] = 30e9;
+  for (const Routine routine : {Routine::getrf, Routine::potrf, Routine::geqrf, Routine::syevd,
+                                Routine::gesdd, Routine::geev}) {
+    EXPECT_TRUE(lapack_pays(square_call(routine, 4000))) << row_of(routine).name;
+    EXPECT_FALSE(lapack_pays(square_call(routine, 4000), weak)) << row_of(routine).name;
+    EXPECT_FALSE(lapack_pays(square_call(routine, 130))) << row_of(routine).name;
+  }
+}
+
+TEST(LapackCost, RefusesOperandsThatDoNotFit) {
+  EXPECT_TRUE(demand_of(square_call(Routine::getrf, 1000), 8'000'000));
+  EXPECT_FALSE(demand_of(square_call(Routine::getrf, 1000), 7'999'999));
+}
+
+TEST(LapackCost, CountsTheCopiesThatNumPyIsSpared) {
+  LapackCall call = square_call(Routine::getrf, 8000);
+  EXPECT_EQ(job_of(call).copy_seconds, 0);
+  call.spares_copies = true;
+  EXPECT_GT(job_of(call).copy_seconds, 0.1);
 }
 
 TEST(Experience, LeavesADeviceThatProvesSlowAndRetriesItRarely) {

@@ -85,7 +85,7 @@ class CudaDevice final : public Device {
 
   std::unique_ptr<Solver> make_solver([[maybe_unused]] Scratch& scratch) override {
 #ifdef OUTBOARD_KERNELS
-    return cuda::make_solver(*this, context_, scratch);
+    return cuda::make_solver(context_, scratch);
 #else
     throw Declined(Reason::unsupported,
                    "Outboard was built without nvcc or cuSOLVER's headers, which LAPACK needs");

@@ -3,14 +3,13 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <optional>
+#include <cstring>
 #include <set>
-#include <vector>
 
 #include "devices/cuda/cusolver.hpp"
 #include "devices/cuda/kernels.hpp"
 #include "devices/cuda/routines.hpp"
-#include "memory/host_memory.hpp"
+#include "devices/device.hpp"
 
 // A function of cuSOLVER's, and the one that sizes its workspaces, as their types and names.
 #define OUTBOARD_GENERIC(name) decltype(cusolverDnX##name##_bufferSize), decltype(cusolverDnX##name)
@@ -65,8 +64,7 @@ struct Parts {
 
 class CudaSolver final : public Solver {
  public:
-  CudaSolver(Device& device, const Context& context, Scratch& scratch)
-      : device_(device), context_(context), scratch_(scratch) {
+  CudaSolver(const Context& context, Scratch& scratch) : context_(context), scratch_(scratch) {
     if (const char* variable = precision_override()) {
       throw Declined(
           Reason::unsupported,
@@ -251,9 +249,11 @@ class CudaSolver final : public Solver {
 
   template <typename T>
   T read_word() {
-    std::array<T, sizeof(double) / sizeof(T)> values{};
-    read(reinterpret_cast<std::byte*>(values.data()), word_);
-    return values[0];
+    std::array<std::byte, sizeof(double)> bytes{};
+    read(bytes.data(), word_);
+    T value{};
+    std::memcpy(&value, bytes.data(), sizeof value);
+    return value;
   }
 
   // Whatever `queue` throws, nothing of it is left running, and a fault of the GPU comes first.
@@ -303,12 +303,7 @@ class CudaSolver final : public Solver {
   template <typename Declared, typename Arguments, typename... Last>
   bool run(const std::string& name, const Matrix& a, const Work& work, const Arguments& arguments,
            Last... last) {
-    // A routine that wants much host memory works there too, and copies to and fro all the time.
-    const bool hybrid = work.host_bytes >= huge_page_bytes;
-    std::optional<PinnedMemory> pinned;
-    if (hybrid) pinned.emplace(device_, work.host_bytes);
-    std::vector<std::byte> ordinary(hybrid ? 0 : work.host_bytes);
-    std::byte* host = hybrid ? pinned->data() : ordinary.data();
+    std::byte* host = scratch_.borrow_pinned(static_cast<std::int64_t>(work.host_bytes));
     fill(word_, Region::all, 0);
     vendor<Declared>(name, a,
                      std::tuple_cat(std::tuple(parameters()), arguments,
@@ -337,7 +332,6 @@ class CudaSolver final : public Solver {
   }
 
   const Driver& api_ = driver();
-  Device& device_;
   const Context& context_;
   Scratch& scratch_;
   CUstream stream_ = nullptr;
@@ -349,8 +343,8 @@ class CudaSolver final : public Solver {
 
 }  // namespace
 
-std::unique_ptr<Solver> make_solver(Device& device, const Context& context, Scratch& scratch) {
-  return std::make_unique<CudaSolver>(device, context, scratch);
+std::unique_ptr<Solver> make_solver(const Context& context, Scratch& scratch) {
+  return std::make_unique<CudaSolver>(context, scratch);
 }
 
 }  // namespace outboard::cuda

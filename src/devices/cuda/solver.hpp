@@ -3,10 +3,10 @@
 #include <memory>
 
 #include "devices/cuda/context.hpp"
-#include "devices/device.hpp"
+#include "devices/solver.hpp"
 
 namespace outboard::cuda {
 
-std::unique_ptr<Solver> make_solver(Device& device, const Context& context, Scratch& scratch);
+std::unique_ptr<Solver> make_solver(const Context& context, Scratch& scratch);
 
 }  // namespace outboard::cuda
