@@ -105,3 +105,37 @@ def test_left_eigenvectors_stay_on_the_host_of_a_gpu(outboard, gpu):
         assert np.allclose(left.conj().T @ a, w[:, None] * left.conj().T)
     """
     assert outboard.python(gpu, source).report["dgeev"]["kept_on_host"] == {"unsupported": 1}
+
+
+def test_threads_children_and_exit_handlers_may_call(outboard, forced):
+    source = """
+        import atexit, os, threading
+        from concurrent.futures import ThreadPoolExecutor
+        import numpy as np
+
+        def solves(seed):
+            a = np.random.default_rng(seed).standard_normal((50, 50))
+            return np.allclose(np.linalg.solve(a, a[:, 3]), np.eye(50)[3])
+
+        def forever():
+            while True:
+                np.linalg.eigh(np.ones((50, 50)))
+
+        with ThreadPoolExecutor(8) as pool:
+            assert all(pool.map(solves, range(40)))
+        if os.fork() == 0:
+            os._exit(0 if solves(40) else 1)
+        assert os.wait()[1] == 0
+        atexit.register(lambda: print(solves(41)))
+        threading.Thread(target=forever, daemon=True).start()
+    """
+    result = outboard.python(forced, source, env={"OPENBLAS_NUM_THREADS": "1"})
+    assert result.stdout == "True\n"
+    row = result.report["dgesv"]
+    assert (row["offloaded"], row["kept_on_host"]) == (41, {"forked child": 1})
+
+
+def test_lapack_leaves_a_gpu_that_is_asked_for_lower_precision(outboard, gpu):
+    source = "import numpy as np, scipy.linalg; scipy.linalg.lu_factor(np.eye(50, dtype='f'))"
+    report = outboard.python(gpu, source, env={"NVIDIA_TF32_OVERRIDE": "1"}).report
+    assert report["sgetrf"]["kept_on_host"] == {"unsupported": 1}
