@@ -12,8 +12,6 @@ constexpr double unhidden_fraction = 0.2;
 // Sharing a call costs a thread and a second pass over an operand, and its estimate has errors.
 constexpr double least_useful_share = 0.1;
 constexpr double shortest_shared_seconds = 5e-3;
-// More cores do not speed the host's slow operations past this rate.
-constexpr double fastest_slow_rate = 60e9;
 
 }  // namespace
 
@@ -57,7 +55,7 @@ Estimate estimate(const Demand& demand, Precision precision, double host_rate,
       device.latency_seconds + std::max(transfer, arithmetic) +
       (demand.overlaps ? unhidden_fraction : 1) * std::min(transfer, arithmetic);
   const double on_host =
-      demand.host_flops / host_rate +
+      demand.host_serial_seconds + demand.host_flops / host_rate +
       demand.host_slow_flops / std::min(host_rate / slow_penalty, fastest_slow_rate);
   // Staging both reads and writes, so the host passes over its operands at least twice as fast.
   return {std::max(on_host, demand.operand_bytes / (2 * device.upload)), on_device,

@@ -21,16 +21,19 @@ Job job_of(const Call& call);
 
 // Panels, reductions and iterations run at least this many times slower than a product on the host.
 inline constexpr double slow_penalty = 4;
+// More cores do not speed them past this rate.
+inline constexpr double fastest_slow_rate = 60e9;
 
 struct Demand {
   double flops = 0;
   double operand_bytes = 0;  // what any implementation must read or write
   double upload_bytes = 0;
   double download_bytes = 0;
-  double host_flops = 0;       // at the host's gemm rate
-  double host_slow_flops = 0;  // bound by memory or by one thread
-  double serial_seconds = 0;   // on the device, whatever its gemm rate
-  bool overlaps = true;        // transfers with arithmetic
+  double host_flops = 0;           // at the host's gemm rate
+  double host_slow_flops = 0;      // bound by memory or by one thread
+  double host_serial_seconds = 0;  // whatever its gemm rate
+  double serial_seconds = 0;       // on the device, whatever its gemm rate
+  bool overlaps = true;            // transfers with arithmetic
 };
 
 double bytes_in(const Matrix& matrix, Part part);

@@ -13,6 +13,8 @@ struct Stage {
   double device_flops = 0;
   double microseconds_per_column = 0;
   double nanoseconds_per_element = 0;
+  // An iteration's small steps, which neither more cores nor wider ones speed up.
+  double host_nanoseconds_per_element = 0;
 };
 
 class Model {
@@ -54,7 +56,7 @@ class Model {
         svd(call_.left || call_.right);
         break;
       case Method::eigen:
-        add({8 * cube_, (call_.right ? 16 : 9) * cube_, 8 * cube_, 170, 60}, n_);
+        add({8 * cube_, (call_.right ? 6 : 3) * cube_, 8 * cube_, 170, 60, 400}, n_);
         break;
     }
     return demand_;
@@ -67,6 +69,7 @@ class Model {
     demand_.flops += stage.device_flops * complex;
     demand_.host_flops += stage.host_flops * complex;
     demand_.host_slow_flops += stage.host_slow_flops * relative_size;
+    demand_.host_serial_seconds += stage.host_nanoseconds_per_element * 1e-9 * rows * n_;
     demand_.serial_seconds += stage.microseconds_per_column * 1e-6 * n_ +
                               stage.nanoseconds_per_element * 1e-9 * rows * n_ * relative_size;
   }
@@ -97,12 +100,14 @@ class Model {
 
   void symmetric_eigen() {
     const double wanted = static_cast<double>(call_.left.columns()) / n_;
-    add({4 * wanted * cube_, 1.5 * cube_, 6 * cube_, 8.5, 4}, n_);
+    add({4 * wanted * cube_, 1.2 * cube_, 6 * cube_, 8.5, 4, 15 + 25 * wanted}, n_);
     if (call_.b) factor((1.33 + wanted) * cube_, 1, 0.05);
   }
 
   void svd(bool vectors) {
-    add({vectors ? 9 * cube_ : 0, (vectors ? 5 : 3) * cube_, 65 * cube_, 23, 6}, n_);
+    add({vectors ? 9 * cube_ : 0, (vectors ? 4 : 2.5) * cube_, 65 * cube_, 23, 6,
+         vectors ? 100.0 : 30.0},
+        n_);
   }
 
   const LapackCall& call_;
@@ -149,7 +154,9 @@ Job job_of(const LapackCall& call) {
   return {.function = call.function,
           .sizes = {call.a.rows(), call.a.columns(),
                     std::max({call.solution.columns(), call.left.columns(), call.right.columns()})},
-          .flops = demand.host_flops + slow_penalty * demand.host_slow_flops,
+          .flops = demand.host_flops +
+                   slow_penalty *
+                       (demand.host_slow_flops + demand.host_serial_seconds * fastest_slow_rate),
           .copy_seconds =
               call.spares_copies ? (demand.upload_bytes + demand.download_bytes) / copy_rate : 0};
 }
