@@ -56,23 +56,32 @@ bool Dispatcher::run(const LapackCall& call, const Library& library,
   const Library& host = library.arithmetic();
   // A call that was left to its caller comes straight back, by way of LAPACK's own interface.
   static thread_local std::optional<Attempt> left_to_caller;
-  std::optional<Attempt> attempt = std::exchange(left_to_caller, std::nullopt);
-  if (!attempt || !original || attempt->function.index() != call.function.index()) {
-    attempt = {call.function, decide(call, host)};
-    if (!attempt->decision.stays) attempt->outcome = attempt->decision.offloader->run(call);
-    release_booking(attempt->decision);  // now, since the host's error handler may never come back
+  static_assert(std::is_trivially_destructible_v<Attempt>, "exit handlers may still call");
+  const std::optional<Attempt> earlier = std::exchange(left_to_caller, std::nullopt);
+  Decision decision;
+  Outcome outcome;
+  if (earlier && original && earlier->function.index() == call.function.index()) {
+    decision = earlier->decision;
+    outcome = {.setback = earlier->setback,
+               .traffic = earlier->traffic,
+               .device_seconds = earlier->seconds};
+  } else {
+    decision = decide(call, host);
+    if (!decision.stays) outcome = decision.offloader->run(call);
+    release_booking(decision);  // now, since the host's error handler may never come back
+    if (ledger_ != nullptr) ledger_->problem.set_once(outcome.message);
   }
-  auto& [function, decision, outcome] = *attempt;
   const std::optional<Reason> kept = decision.stays ? decision.stays : outcome.setback;
   if (kept && !original) {
     // Not a call that may fit in LAPACK's own layout, or that NumPy may refuse by itself.
-    const bool final = kept != Reason::device_full && kept != Reason::not_finite;
-    if (outcome.setback && final) left_to_caller = attempt;
+    if (outcome.setback && kept != Reason::device_full && kept != Reason::not_finite) {
+      left_to_caller = {call.function, decision, *kept, outcome.traffic, outcome.device_seconds};
+    }
     return false;
   }
   if (kept) outcome.host_seconds = seconds_of([&] { original(*kept); });
   learn(host, decision, outcome);
-  record(function, decision, outcome, watch);
+  record(call.function, decision, outcome, watch);
   return !kept;
 }
 
@@ -117,7 +126,7 @@ Dispatcher::Decision Dispatcher::decide(const AnyCall& call, const Library& libr
 Dispatcher::Decision Dispatcher::decide_by_cost(const Job& job, const Library& library,
                                                 const DemandWithin& demand_within) {
   const auto [routine, precision] = job.function;
-  while (true) {
+  for (bool pays_start = false;;) {
     const Accelerator::Status device = accelerator_.status();
     if (device.unusable || (is_lapack(routine) && !device.no_solver.empty()))
       return unusable_device();
@@ -133,6 +142,7 @@ Dispatcher::Decision Dispatcher::decide_by_cost(const Job& job, const Library& l
         decision.stays = device.started() ? Reason::host_faster : Reason::start_not_repaid;
         return decision;
       }
+      pays_start = pays_start || start_seconds(job.function, device) > 0;
     }
     // The thread that is starting the device needs the loader's lock, which this one may hold.
     if (accelerator_.starting()) return {Reason::device_busy};
@@ -140,7 +150,7 @@ Dispatcher::Decision Dispatcher::decide_by_cost(const Job& job, const Library& l
     if (decision.offloader == nullptr || device.measured_flops[precision] == 0) continue;
     const std::lock_guard lock(mutex_);
     backlog_ += decision.booked_seconds;
-    if (start_seconds(job.function, device) > 0) missed_savings_ = 0;
+    if (pays_start) missed_savings_ = 0;
     if (is_lapack(routine)) used_methods_.emplace(method_of(routine), precision);
     return decision;
   }

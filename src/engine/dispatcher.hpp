@@ -48,10 +48,13 @@ class Dispatcher {
     double booked_seconds = 0;
   };
 
+  // One that the device gave back.
   struct Attempt {
     Function function;
     Decision decision;
-    Outcome outcome{};
+    Reason setback;
+    Traffic traffic;
+    double seconds;
   };
 
   using DemandWithin = std::function<std::optional<Demand>(std::int64_t memory)>;

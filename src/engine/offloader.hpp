@@ -19,11 +19,11 @@ namespace outboard {
 
 struct Outcome {
   // Why the device did not do its part; nothing if it did.
-  std::optional<Reason> setback;
-  std::string message;
+  std::optional<Reason> setback{};
+  std::string message{};
   // After a setback, the output may be just as it was. Then the call is still to be made.
   bool untouched = false;
-  Traffic traffic;
+  Traffic traffic{};
   double device_seconds = 0;
   double host_seconds = 0;  // of the host's share
 };
