@@ -2,6 +2,7 @@
 
 import json
 import os
+import platform
 import subprocess
 import sys
 import textwrap
@@ -26,6 +27,8 @@ class Launcher:
     path = BUILD / "bin" / "outboard"
     preload = BUILD / "lib" / "liboutboard_preload.so"
     clients = BUILD / "clients"
+    package_folder = BUILD / "lib" / "python"
+    netlib = Path(os.environ.get("NETLIB_ROOT", f"/usr/lib/{platform.machine()}-linux-gnu"))
 
     def __init__(self, folder, timeout):
         self.folder = folder
@@ -57,6 +60,19 @@ class Launcher:
 
     def python(self, options, source, **arguments):
         return self.run(options, sys.executable, "-c", textwrap.dedent(source), **arguments)
+
+    def reference_libraries(self, *folders):
+        """Variables under which a program finds Netlib's libraries in these folders first."""
+        search = [*(str(self.netlib / name) for name in folders), os.environ.get("LD_LIBRARY_PATH")]
+        return {"LD_LIBRARY_PATH": ":".join(filter(None, search))}
+
+    def emulated_variables(self, offload="always"):
+        """The settings, and the report, of a program that runs without the launcher."""
+        return {
+            "OUTBOARD_DEVICE": "emulated",
+            "OUTBOARD_OFFLOAD": offload,
+            "OUTBOARD_REPORT_JSON": "report.json",
+        }
 
     def read_report(self):
         report = json.loads((self.folder / "report.json").read_text())

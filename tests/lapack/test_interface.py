@@ -1,14 +1,8 @@
 """What a program sees of LAPACK's interface, through ctypes on the system's libraries."""
 
-import os
-import platform
 import sys
-from pathlib import Path
 
 import pytest
-
-LIBRARIES = Path(os.environ.get("NETLIB_ROOT", f"/usr/lib/{platform.machine()}-linux-gnu"))
-REFERENCE = {"LD_LIBRARY_PATH": f"{LIBRARIES}/lapack:{LIBRARIES}/blas"}
 
 # `ours` is what the program gets by name, and `host` the library's own.
 PRELUDE = """
@@ -92,7 +86,8 @@ lu, x = a.copy("F"), b.copy()
 assert call(ours, "dgesv", n, 1, lu, n, np.zeros(n, np.intc), x, n) == 0
 assert np.allclose(a @ x, b)
 """
-    report = run(outboard, [*emulated, "--max-memory", "16K"], source, env=REFERENCE).report
+    env = outboard.reference_libraries("lapack", "blas")
+    report = run(outboard, [*emulated, "--max-memory", "16K"], source, env=env).report
     assert report["dgesv"]["kept_on_host"] == {"device full": 1}
     assert report["dgemm"]["offloaded"] > 0
 

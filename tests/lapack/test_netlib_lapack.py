@@ -1,14 +1,10 @@
 """Netlib's LAPACK testers, from Debian's liblapack-test and liblapack64-test."""
 
-import os
-import platform
 import re
 from dataclasses import dataclass
-from pathlib import Path
 
 import pytest
 
-LIBRARIES = Path(os.environ.get("NETLIB_ROOT", f"/usr/lib/{platform.machine()}-linux-gnu"))
 REASONS = {
     "empty",
     "extreme scale",
@@ -94,7 +90,7 @@ def name_of(routine, precision):
 
 
 def check(outboard, options, whole, suite, precision, width=""):
-    folder = LIBRARIES / f"lapack{width}"
+    folder = outboard.netlib / f"lapack{width}"
     program = folder / (suite.program + precision)
     if not program.exists():
         pytest.skip(f"{program} is not installed")
@@ -105,11 +101,10 @@ def check(outboard, options, whole, suite, precision, width=""):
         # The testers check each result with many small products.
         options = [*options, "--host-share", "1"]
     lines = input_lines(suite, folder, precision)
-    # The reference libraries have the error exits that the testers expect.
-    search = [folder, LIBRARIES / f"blas{width}", os.environ.get("LD_LIBRARY_PATH", "")]
     arguments = {
         "input": "".join(f"{edits.get(number, line)}\n" for number, line in enumerate(lines)),
-        "env": {"LD_LIBRARY_PATH": ":".join(map(str, search)).rstrip(":")},
+        # The reference libraries have the error exits that the testers expect.
+        "env": outboard.reference_libraries(f"lapack{width}", f"blas{width}"),
     }
 
     result = outboard.run(options, program, **arguments)

@@ -1,24 +1,20 @@
 """Netlib's level-3 testers, from Debian's libblas-test and libblas64-test."""
 
-import os
-import platform
 import re
-from pathlib import Path
 
 import pytest
 
-LIBRARIES = Path(os.environ.get("NETLIB_ROOT", f"/usr/lib/{platform.machine()}-linux-gnu"))
 REAL = ["gemm", "symm", "syrk", "syr2k", "trmm", "trsm"]
 COMPLEX = [*REAL, "hemm", "herk", "her2k"]
 
 
 def run_tester(outboard, options, folder, program, input_name):
-    folder = LIBRARIES / folder
+    # The folder also holds the reference BLAS, whose error exits the testers expect.
+    env = outboard.reference_libraries(folder)
+    folder = outboard.netlib / folder
     if not (folder / program).exists():
         pytest.skip(f"{folder / program} is not installed")
-    # The folder also holds the reference BLAS, whose error exits the testers expect.
-    search = f"{folder}:{os.environ.get('LD_LIBRARY_PATH', '')}".rstrip(":")
-    arguments = {"input": (folder / input_name).read_text(), "env": {"LD_LIBRARY_PATH": search}}
+    arguments = {"input": (folder / input_name).read_text(), "env": env}
 
     def output_of(result):
         return result.stdout + "".join(path.read_text() for path in outboard.folder.glob("*.out"))

@@ -27,12 +27,9 @@ def load(name, mode=os.RTLD_LOCAL):
 @pytest.fixture
 def python(outboard):
     def run(*parts, offload="always"):
-        env = {
-            "PYTHONPATH": str(outboard.build / "lib" / "python"),
+        env = outboard.emulated_variables(offload) | {
+            "PYTHONPATH": str(outboard.package_folder),
             "CLIENTS": str(outboard.clients),
-            "OUTBOARD_DEVICE": "emulated",
-            "OUTBOARD_OFFLOAD": offload,
-            "OUTBOARD_REPORT_JSON": "report.json",
         }
         source = "".join(map(textwrap.dedent, parts))
         result = outboard.execute(sys.executable, "-c", source, env=env)

@@ -162,12 +162,7 @@ import outboard
 outboard.enable()
 assert (qr(eye(8, dtype="f")).R == solve(eye(8, dtype="f"), eye(8, dtype="f"))).all()
 """
-    env = {
-        "PYTHONPATH": str(outboard.build / "lib" / "python"),
-        "OUTBOARD_DEVICE": "emulated",
-        "OUTBOARD_OFFLOAD": "always",
-        "OUTBOARD_REPORT_JSON": "report.json",
-    }
+    env = outboard.emulated_variables() | {"PYTHONPATH": str(outboard.package_folder)}
     outboard.execute(sys.executable, "-c", source, env=env)
     report = outboard.read_report()
     assert report["dgeqrf"]["bytes_to_device"] == 8 * 8 * 4

@@ -21,7 +21,7 @@ print(outboard.__file__)
 
 @pytest.fixture
 def on_path(outboard):
-    outboard.environment["PYTHONPATH"] = str(outboard.build / "lib" / "python")
+    outboard.environment["PYTHONPATH"] = str(outboard.package_folder)
 
 
 def test_importing_the_package_loads_nothing_else(outboard, on_path):
@@ -91,11 +91,7 @@ def test_the_wheel_works_in_a_fresh_environment(outboard, emulated):
         assert result.stdout == f"{packages}/outboard/__init__.py\n"
         assert result.report["dgemm"]["offloaded"] == 1
 
-    env = {
-        "OUTBOARD_DEVICE": "emulated",
-        "OUTBOARD_OFFLOAD": "always",
-        "OUTBOARD_REPORT_JSON": "report.json",
-    }
+    env = outboard.emulated_variables()
     (outboard.folder / "report.json").unlink()
     outboard.execute(python, "-c", "import numpy, outboard; outboard.enable()" + JOB, env=env)
     assert outboard.read_report()["dgemm"]["offloaded"] == 1
