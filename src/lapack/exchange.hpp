@@ -35,7 +35,6 @@ class Exchange {
       : solver_(solver), arena_(arena), mover_(mover), precision_(precision) {}
 
   Solver* operator->() const { return &solver_; }
-  Precision precision() const { return precision_; }
 
   // New matrices on the device.
   Matrix matrix(std::int64_t rows, std::int64_t columns) {

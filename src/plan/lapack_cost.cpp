@@ -6,7 +6,7 @@ namespace outboard {
 namespace {
 
 // One stage of an algorithm. Operations are counted as real ones. The device's figures are an
-// H100's, beyond what its gemm rate explains; experience corrects them for other cards.
+// H200's, beyond what its gemm rate explains; experience corrects them for other cards.
 struct Stage {
   double host_flops = 0;
   double host_slow_flops = 0;
