@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import ctypes
-from typing import TYPE_CHECKING, Any
+import functools
+import threading
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -11,7 +14,19 @@ if TYPE_CHECKING:
     Array = NDArray[Any]
 
 PRECISIONS = "fdFD"
-_MATRICES = ("a", "b", "factor", "triangle", "solution", "left", "right", "values", "tau")
+_MATRICES = (
+    "a",
+    "b",
+    "factor",
+    "triangle",
+    "solution",
+    "left",
+    "right",
+    "values",
+    "tau",
+    "condition",
+)
+Result = TypeVar("Result")
 
 
 class _View(ctypes.Structure):
@@ -37,7 +52,33 @@ class _Call(ctypes.Structure):
 
 
 class Declined(Exception):
-    """NumPy is to make the call in its own way."""
+    """The program's own library is to make the call."""
+
+
+class _Thread(threading.local):
+    attempting = False
+    # Set once the engine has seen the present attempt.
+    finish: Callable[[], object] | None = None
+
+
+_thread = _Thread()
+
+
+def attempt(ours: Callable[[], Result], original: Callable[[], Result]) -> Result:
+    """`ours()` or, if that raises Declined, `original()`, which the engine then times."""
+    if _thread.attempting:
+        return original()
+    try:
+        _thread.attempting = True
+        try:
+            return ours()
+        except Declined:
+            pass
+        return original()
+    finally:
+        finish, _thread.finish, _thread.attempting = _thread.finish, None, False
+        if finish:
+            finish()
 
 
 def _view(array: Array) -> _View:
@@ -61,19 +102,25 @@ def _view(array: Array) -> _View:
 
 
 class Device:
-    def __init__(self, interposer: ctypes.CDLL, numpy_module: str) -> None:
-        """`numpy_module` is the file of NumPy's LAPACK wrappers."""
-        self._call = interposer.outboard_array_call
-        self._call.restype = ctypes.c_bool
-        self._numpy_code = ctypes.CDLL(numpy_module).PyInit__umath_linalg
+    def __init__(self, interposer: ctypes.CDLL, module_file: str, symbol: str) -> None:
+        """The extension module that defines `symbol` calls the LAPACK that the device must beat."""
+        self._interposer = interposer
+        interposer.outboard_array_call.restype = ctypes.c_bool
+        interposer.outboard_array_library.restype = ctypes.c_void_p
+        self._code = ctypes.CDLL(module_file)[symbol]
+
+    @functools.cached_property
+    def _library(self) -> ctypes.c_void_p:
+        return ctypes.c_void_p(self._interposer.outboard_array_library(self._code))
 
     def __call__(
         self, name: str, uplo: str = "\0", rcond: float = 0, **operands: Array | None
     ) -> None:
-        """Fills in the results among `operands`, or raises Declined."""
+        """Fills in the results among `operands`, or raises Declined. For use in `attempt`."""
         call = _Call(name.encode(), uplo.encode(), rcond)
         for role, array in operands.items():
             if array is not None:
                 setattr(call, role, _view(array) if role in _MATRICES else array.ctypes.data)
-        if not self._call(ctypes.byref(call), self._numpy_code):
+        _thread.finish = self._interposer.outboard_array_finish
+        if not self._interposer.outboard_array_call(ctypes.byref(call), self._library):
             raise Declined

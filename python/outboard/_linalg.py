@@ -15,7 +15,7 @@ from functools import partial
 from typing import Any
 
 from . import _routines
-from ._arrays import Declined, Device
+from ._arrays import Device, attempt
 
 TESTED = {(2, minor) for minor in range(6)}
 # With less work than a square of this order, NumPy's copies are quick and asking the engine is not.
@@ -53,12 +53,8 @@ def _in_front_of(original: Routine, ours: Routine, order: int) -> Routine:
     smallest = order * order
 
     def large(*arrays: Any, signature: str) -> Any:
-        try:
-            if _is_large(arrays[0], order):
-                return ours(*arrays)
-        except Declined:
-            pass
-        return original(*arrays, signature=signature)
+        theirs = partial(original, *arrays, signature=signature)
+        return attempt(partial(ours, *arrays), theirs) if _is_large(arrays[0], order) else theirs()
 
     def one(a: Any, signature: str) -> Any:
         return (original if a.size < smallest else large)(a, signature=signature)
@@ -78,14 +74,14 @@ def _take_qr(linalg: Any, device: Device, order: int) -> None:
     original = types.FunctionType(function.__code__, function.__globals__)
     array_type = sys.modules["numpy"].ndarray
 
+    def on_device(a: Any, mode: str) -> Any:
+        q, r = _routines.qr(device, a, mode)
+        return r if mode == "r" else (q, r) if mode == "raw" else linalg.QRResult(q, r)
+
     def ours(a: Any, mode: Any) -> Any:
         usual = type(a) is array_type and _is_large(a, order) and type(mode) is str
-        try:
-            if usual and mode in ("reduced", "complete", "r", "raw"):
-                q, r = _routines.qr(device, a, mode)
-                return r if mode == "r" else (q, r) if mode == "raw" else linalg.QRResult(q, r)
-        except Declined:
-            pass
+        if usual and mode in ("reduced", "complete", "r", "raw"):
+            return attempt(partial(on_device, a, mode), partial(original, a, mode))
         return original(a, mode)
 
     linalg._outboard_qr = ours
@@ -104,7 +100,7 @@ def install(library: ctypes.CDLL) -> None:
     wrappers = linalg._umath_linalg
     if wrappers is not sys.modules["numpy.linalg._umath_linalg"]:
         return
-    device = Device(library, linalg._umath_linalg.__file__)
+    device = Device(library, wrappers.__file__, "PyInit__umath_linalg")
     forced = os.environ.get("OUTBOARD_OFFLOAD", "").strip().lower() == "always"
     order = 1 if forced else SMALLEST_ORDER
 

@@ -38,6 +38,7 @@ struct RawCall {
   Function function;
   int order = cblas_column_major;
   std::array<const void*, most_arguments> arguments{};
+  std::uint64_t work = UINT64_MAX;  // see plan/threshold.hpp
 };
 
 inline std::int64_t read_size(const void* address, IntegerWidth width) {
@@ -71,17 +72,21 @@ constexpr auto cblas_parameter() {
 template <Routine routine, Precision precision, std::size_t position>
 using CblasParameter = decltype(cblas_parameter<row_of(routine).arguments[position], precision>());
 
+// What a function leaves in the register for a floating-point result, to be passed back unread: a
+// norm in either precision or, from a subroutine, nothing of meaning.
+using Returned = double;
+
 template <typename... Parameters>
-[[gnu::always_inline]] inline void call_function(void* function, Parameters... arguments) {
-  reinterpret_cast<void (*)(Parameters...)>(function)(arguments...);
+[[gnu::always_inline]] inline Returned call_function(void* function, Parameters... arguments) {
+  return reinterpret_cast<Returned (*)(Parameters...)>(function)(arguments...);
 }
 
 // Fortran appends a hidden length for each flag. Some callers omit them, so they are never read;
 // a callee compiled from Fortran may use their stack slots, so the most there can be are passed.
 template <typename... Addresses>
-[[gnu::always_inline]] inline void call_fortran(void* function, Addresses... arguments) {
+[[gnu::always_inline]] inline Returned call_fortran(void* function, Addresses... arguments) {
   constexpr std::size_t length = 1;
-  call_function(function, arguments..., length, length, length, length);
+  return call_function(function, arguments..., length, length, length, length);
 }
 
 }  // namespace outboard

@@ -1,4 +1,4 @@
-// A LAPACK call on arrays of either order and any precision, as the NumPy layer makes it.
+// A LAPACK call on arrays of either order and any precision, as the Python layers make it.
 // python/outboard/_arrays.py mirrors these structures, and always comes from the same build.
 #pragma once
 
@@ -30,6 +30,7 @@ struct ArrayCall {
   ArrayView right;
   ArrayView values;
   ArrayView tau;
+  ArrayView condition;
   std::int64_t* pivots;
   std::int64_t* count;
 };

@@ -13,6 +13,7 @@ class Decoder {
       : read_(raw, Convention::fortran, width),
         width_(width),
         call_{.function = raw.function,
+              .work = raw.work,
               .side = static_cast<Side>(read_.flag(side)),
               .transpose = read_.transpose(transpose_a),
               .diagonal = static_cast<Diagonal>(read_.flag(diagonal))},
@@ -20,18 +21,21 @@ class Decoder {
         rows_(has(m) ? read_.size(m) : columns_),
         shorter_(std::min(rows_, columns_)) {}
 
-  std::optional<LapackCall> decode() {
+  std::optional<LapackCall> decode(std::byte* returned) {
     if (!has(k)) call_.a = {read_.matrix(a, lda, rows_, columns_), read_.triangle()};
     switch (call_.method()) {
       case Method::lu:
       case Method::cholesky:
       case Method::triangular: linear_system(); break;
-      case Method::qr: has(k) ? reflectors() : qr(); break;
+      case Method::qr:
+      case Method::block_qr: has(k) ? reflectors() : qr(); break;
       case Method::least_squares:
       case Method::minimum_norm: least_squares(); break;
       case Method::symmetric_eigen: symmetric_eigen(); break;
       case Method::svd: svd(); break;
       case Method::eigen: eigen(); break;
+      case Method::condition: condition(); break;
+      case Method::norm: norm_into(returned); break;
     }
     return read_.valid() ? std::optional(call_) : std::nullopt;
   }
@@ -68,9 +72,17 @@ class Decoder {
     }
   }
 
+  void scalars_of_reflectors(std::int64_t number) {
+    call_.tau = vector(tau, number, call_.precision());
+    if (!has(nb)) return;
+    const std::int64_t block = read_.size(nb);
+    read_.require(block >= 1 && (block <= number || number == 0));
+    call_.blocks = {read_.matrix(t, ldt, block, number)};
+  }
+
   void qr() {
     call_.factor = call_.a;
-    call_.tau = vector(tau, shorter_, call_.precision());
+    scalars_of_reflectors(shorter_);
   }
 
   void reflectors() {
@@ -78,7 +90,7 @@ class Decoder {
     const std::int64_t order = call_.side == Side::left ? rows_ : columns_;
     call_.factored = true;
     call_.a = {read_.matrix(a, lda, order, number)};
-    call_.tau = vector(tau, number, call_.precision());
+    scalars_of_reflectors(number);
     if (has(b)) {
       require_adjoint();
       read_.require(number <= order);
@@ -154,6 +166,31 @@ class Decoder {
     call_.imaginary = vector(imaginary, rows_, call_.precision());
   }
 
+  Operand real_number(void* address) const {
+    return {{static_cast<std::byte*>(address), 1, 1, 1, real_part(call_.precision())}};
+  }
+
+  char norm_letter(std::string_view letters) {
+    const char letter = read_.letter(norm, letters);
+    call_.norm = letter == 'I' ? Norm::infinity : (letter == 'M' ? Norm::largest : Norm::one);
+    return letter;
+  }
+
+  void condition() {
+    norm_letter("O1I");
+    call_.norm_of_a = read_.real(anorm);
+    read_.require(!(call_.norm_of_a < 0));
+    call_.condition = real_number(read_.address(rcond));
+    // LAPACK's own latdf reads a nearly null vector from the workspace.
+    call_.right = vector(work, 2 * rows_, call_.precision()).block({rows_, 2 * rows_}, {0, 1});
+  }
+
+  void norm_into(std::byte* returned) {
+    const char letter = norm_letter("O1IMFE");
+    call_.unsupported = letter == 'F' || letter == 'E';
+    call_.values = real_number(returned);
+  }
+
   Reader read_;
   IntegerWidth width_;
   LapackCall call_;
@@ -174,15 +211,17 @@ Operand operand_of(const ArrayView& view, char triangle = 0) {
 
 }  // namespace
 
-std::optional<LapackCall> decode_lapack(const RawCall& raw, IntegerWidth width) {
-  return Decoder(raw, width).decode();
+std::optional<LapackCall> decode_lapack(const RawCall& raw, IntegerWidth width, std::byte* norm) {
+  return Decoder(raw, width).decode(norm);
 }
 
 std::optional<LapackCall> decode_lapack(const ArrayCall& arrays) {
   const auto function = std::find_if(lapack_functions.begin(), lapack_functions.end(),
                                      [&](Function each) { return each.name() == arrays.name; });
-  if (function == lapack_functions.end()) return std::nullopt;
+  if (function == lapack_functions.end() || !has_device_form(function->routine))
+    return std::nullopt;
   return LapackCall{.function = *function,
+                    .pencil = 1,
                     .rcond = arrays.rcond,
                     .spares_copies = true,
                     .a = operand_of(arrays.a, arrays.uplo),
@@ -194,6 +233,7 @@ std::optional<LapackCall> decode_lapack(const ArrayCall& arrays) {
                     .right = operand_of(arrays.right),
                     .values = operand_of(arrays.values),
                     .tau = operand_of(arrays.tau),
+                    .condition = operand_of(arrays.condition),
                     .pivots = {arrays.pivots},
                     .count = {arrays.count}};
 }

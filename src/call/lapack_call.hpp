@@ -20,8 +20,12 @@ enum class Method : std::uint8_t {
   symmetric_eigen,  // syev, syevd, syevr, sygvd
   svd,              // gesvd, gesdd
   eigen,            // geev
+  block_qr,         // geqrt, gemqrt
+  condition,        // gecon, pocon, trcon
+  norm,             // lange, lansy, lanhe
 };
 
+// Of a routine that has a device form.
 constexpr Method method_of(Routine routine) {
   using enum Routine;
   // clang-format off
@@ -34,6 +38,9 @@ constexpr Method method_of(Routine routine) {
     case gelsd: case complex_gelsd: return Method::minimum_norm;
     case gesvd: case complex_gesvd: case gesdd: case complex_gesdd: return Method::svd;
     case geev: case complex_geev: return Method::eigen;
+    case geqrt: case gemqrt: return Method::block_qr;
+    case gecon: case pocon: case trcon: return Method::condition;
+    case lange: case lansy: case lanhe: return Method::norm;
     default: return Method::symmetric_eigen;
   }
   // clang-format on
@@ -46,30 +53,38 @@ struct Selection {
   Range positions{0, std::numeric_limits<std::int64_t>::max()};
 };
 
+enum class Norm : std::uint8_t { one, infinity, largest };
+
 // A valid LAPACK call. A result is computed if it has an operand, which may lie over an input.
 struct LapackCall {
   Function function;
-  bool factored = false;  // `a` holds factors already, and `tau` or `pivots` is read
+  std::uint64_t work = UINT64_MAX;  // as in RawCall
+  bool unsupported = false;         // no driver does what its options ask
+  bool factored = false;            // `a` holds factors already, and `tau` or `pivots` is read
   Side side = Side::left;
   Transpose transpose = Transpose::none;
   Diagonal diagonal = Diagonal::stored;
   std::int64_t pencil = 0;  // sygvd's itype
   Selection selection{};
   double rcond = 0;
+  Norm norm = Norm::one;
+  double norm_of_a = 0;  // before it was factored
   // The time that the caller's own way to the host's LAPACK would spend on copies is saved too.
   bool spares_copies = false;
 
   Operand a{};
   Operand b{};
 
-  Operand factor{};     // as LAPACK packs it; in sygvd, of `b`
-  Operand triangle{};   // the R of a QR factorization, with zeros below
-  Operand solution{};   // without `b`, the inverse; in ormqr, the product
-  Operand left{};       // Q, U or left eigenvectors, which are a Hermitian matrix's only ones
-  Operand right{};      // V^H or right eigenvectors
-  Operand values{};     // eigenvalues, singular values, or the diagonal of an LU factorization
+  Operand factor{};    // as LAPACK packs it; in sygvd, of `b`
+  Operand triangle{};  // the R of a QR factorization, with zeros below
+  Operand solution{};  // without `b`, the inverse; in ormqr, the product
+  Operand left{};      // Q, U or left eigenvectors, which are a Hermitian matrix's only ones
+  Operand right{};     // V^H, right eigenvectors, or the vector that gave `condition`
+  Operand values{};  // eigenvalues, singular values, the diagonal of an LU factorization, or a norm
   Operand imaginary{};  // with `values`, of a real matrix; its vectors are then packed in pairs
   Operand tau{};
+  Operand blocks{};     // the triangles T of block reflectors, side by side
+  Operand condition{};  // the reciprocal of the condition number
   Integers pivots{};
   Integers count{};
   Integers support{};

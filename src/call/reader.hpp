@@ -43,8 +43,8 @@ class Reader {
   // A Fortran flag, in upper case, which must be one of `letters`; otherwise the first of them.
   char letter(Argument argument, std::string_view letters) {
     const auto* value = static_cast<const char*>(address(argument));
-    constexpr char lower_case_bit = 0x20;
-    const char found = value == nullptr ? letters[0] : static_cast<char>(*value & ~lower_case_bit);
+    char found = value == nullptr ? letters[0] : *value;
+    if (found >= 'a' && found <= 'z') found = static_cast<char>(found - 'a' + 'A');
     require(letters.find(found) != std::string_view::npos);
     return valid_ ? found : letters[0];
   }

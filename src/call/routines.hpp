@@ -53,7 +53,26 @@
   X(gesdd, gesdd, 14, real)            \
   X(complex_gesdd, gesdd, 15, complex) \
   X(geev, geev, 14, real)              \
-  X(complex_geev, geev, 14, complex)
+  X(complex_geev, geev, 14, complex)   \
+  X(geqrt, geqrt, 9, any)              \
+  X(gemqrt, gemqrt, 14, any)           \
+  X(gecon, gecon, 9, any)              \
+  X(pocon, pocon, 9, any)              \
+  X(trcon, trcon, 10, any)             \
+  X(lange, lange, 6, any)              \
+  X(lansy, lansy, 6, any)              \
+  X(lanhe, lanhe, 6, complex)          \
+  OUTBOARD_HOST_ROUTINES(X)
+
+// Heavy routines that have no device form. They are intercepted so that the report shows them.
+#define OUTBOARD_HOST_ROUTINES(X) \
+  X(geqp3, geqp3, 16, any)        \
+  X(gelsy, gelsy, 16, any)        \
+  X(sytrf, sytrf, 16, any)        \
+  X(hetrf, hetrf, 16, complex)    \
+  X(gebal, gebal, 16, any)        \
+  X(qrdc2, qrdc2, 16, linpack)    \
+  X(qrls, qrls, 16, linpack)
 
 #define OUTBOARD_ROUTINES(X) OUTBOARD_BLAS_ROUTINES(X) OUTBOARD_LAPACK_ROUTINES(X)
 
@@ -86,7 +105,8 @@ constexpr Precision real_part(Precision precision) {
 enum class Routine : std::uint8_t { OUTBOARD_ROUTINES(OUTBOARD_ENUMERATOR) };
 #undef OUTBOARD_ENUMERATOR
 
-enum class Domain : std::uint8_t { any, real, complex };
+// R's LINPACK routines exist in double precision alone, under their plain Fortran names.
+enum class Domain : std::uint8_t { any, real, complex, linpack };
 
 struct RoutineRow {
   Routine routine;
@@ -102,6 +122,10 @@ inline constexpr std::array routines{OUTBOARD_ROUTINES(OUTBOARD_ROW)};
 
 constexpr bool is_lapack(Routine routine) {
   return routine >= Routine::getrf;
+}
+
+constexpr bool has_device_form(Routine routine) {
+  return routine < Routine::geqp3;
 }
 
 constexpr const RoutineRow& row_of(Routine routine) {
@@ -136,6 +160,7 @@ struct Function {
            static_cast<std::size_t>(precision);
   }
   constexpr bool exists() const {
+    if (row_of(routine).domain == Domain::linpack) return precision == Precision::d;
     return row_of(routine).domain != (is_complex(precision) ? Domain::real : Domain::complex);
   }
 

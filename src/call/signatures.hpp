@@ -30,7 +30,8 @@ enum class Argument : std::uint8_t {
   // The rest are LAPACK's alone.
   nrhs,
   itype,
-  job,  // jobz, jobu or jobvl
+  job,   // jobz, jobu or jobvl
+  norm,  // the letter
   job_right,
   range,
   lowest,  // vl and vu
@@ -39,6 +40,10 @@ enum class Argument : std::uint8_t {
   last,
   abstol,
   rcond,
+  anorm,
+  nb,
+  t,
+  ldt,
   pivots,
   tau,
   values,  // w, wr or s
@@ -56,6 +61,7 @@ enum class Argument : std::uint8_t {
   iwork,
   liwork,
   info,
+  other,  // passed on, and never read
 };
 
 // Of a level-3 routine's arguments:
@@ -131,7 +137,32 @@ inline constexpr std::array geev{
     job, job_right, n, a, lda, values, imaginary, left, ldleft, right, ldright, work, lwork, info};
 inline constexpr std::array complex_geev{
     job, job_right, n, a, lda, values, left, ldleft, right, ldright, work, lwork, rwork, info};
+inline constexpr std::array geqrt{m, n, nb, a, lda, t, ldt, work, info};
+inline constexpr std::array gemqrt{
+    side, transpose_a, m, n, k, nb, a, lda, t, ldt, b, ldb, work, info};
+inline constexpr std::array gecon{norm, n, a, lda, anorm, rcond, work, other, info};
+inline constexpr std::array pocon{uplo, n, a, lda, anorm, rcond, work, other, info};
+inline constexpr std::array trcon{norm, uplo, diagonal, n, a, lda, rcond, work, other, info};
+inline constexpr std::array lange{norm, m, n, a, lda, work};
+inline constexpr std::array lansy{norm, uplo, n, a, lda, work};
+inline constexpr std::array lanhe = lansy;
 // clang-format on
+
+// More arguments than the routine has, in either domain, and than another of its name is likely to.
+constexpr std::array<Argument, 16> unread(std::size_t lwork_position = 16) {
+  std::array<Argument, 16> arguments{};
+  for (std::size_t position = 0; position < arguments.size(); ++position) {
+    arguments[position] = position == lwork_position ? lwork : other;
+  }
+  return arguments;
+}
+inline constexpr std::array geqp3 = unread(7);
+inline constexpr std::array gelsy = unread(11);
+inline constexpr std::array sytrf = unread(6);
+inline constexpr std::array hetrf = sytrf;
+inline constexpr std::array gebal = unread();
+inline constexpr std::array qrdc2 = unread();
+inline constexpr std::array qrls = unread();
 }  // namespace signatures
 
 inline constexpr std::size_t most_arguments = signatures::heevr.size();

@@ -61,6 +61,7 @@ class Device {
 
   // Null when the device is full.
   virtual std::byte* allocate(std::int64_t bytes) = 0;
+  // Waits for any of a solver's operations that still use it.
   virtual void release(std::byte* memory) noexcept = 0;
 
   virtual void pin(std::byte* host, std::int64_t bytes) = 0;

@@ -48,14 +48,15 @@ enum class Region : std::uint8_t { all, above, below };
 struct Change {
   bool transpose = false;
   bool conjugate = false;
+  bool magnitude = false;       // each element becomes its absolute value
   int exponent = 0;             // it is multiplied by 2 to this power
   Region region = Region::all;  // of the destination
 };
 
-// Each operation is finished when it returns. Matrices are on the device, unless called `host`, and
-// are not empty. A vector is a matrix of one column. The factorizations mean what LAPACK's do; they
-// take finite input, and return false where `info` would be positive. Any operation may throw
-// Declined or DeviceError.
+// Operations run in order, and one that gives the host nothing may still be queued when it returns.
+// Matrices are on the device, unless called `host`, and are not empty. A vector is a matrix of one
+// column. The factorizations mean what LAPACK's do; they take finite input, and return false where
+// `info` would be positive. Any operation may throw Declined or DeviceError.
 class Solver {
  public:
   virtual ~Solver() = default;
@@ -63,12 +64,15 @@ class Solver {
   // Whether double precision costs little more than single.
   virtual bool has_fast_double() const = 0;
 
+  // Returns when every operation has finished.
+  virtual void wait() = 0;
+
   // For small amounts. The host side is contiguous and need not be pinned.
   virtual void read(std::byte* host, const Matrix& from) = 0;
   virtual void write(const Matrix& to, const std::byte* host) = 0;
 
-  // The precisions may differ, but complex never becomes real. `from` may be `to` if no element
-  // that is written is needed for another.
+  // The precisions may differ, but complex becomes real only as a magnitude. `from` may be `to` if
+  // no element that is written is needed for another.
   virtual void copy(const Matrix& to, const Matrix& from, const Change& change) = 0;
   virtual void fill(const Matrix& matrix, Region region, double value) = 0;
   // The largest real or imaginary part, in magnitude. Infinity if any is NaN.

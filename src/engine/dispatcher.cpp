@@ -4,7 +4,6 @@
 
 #include <cfenv>
 #include <cstdio>
-#include <utility>
 
 #include "devices/catalog.hpp"
 #include "engine/calibration.hpp"
@@ -16,18 +15,19 @@
 namespace outboard {
 namespace {
 
+Function function_of(const Call& call) {
+  return call.function();
+}
+Function function_of(const LapackCall& call) {
+  return call.function;
+}
+
 std::uint64_t work_of(const Call& call) {
   return saturating_product(call.c.rows, call.c.columns, call.depth());
 }
 
-// As the interposer counts it.
 std::uint64_t work_of(const LapackCall& call) {
-  const bool reflects = takes(call.function.routine, Argument::k);
-  const Operand& shape = !reflects ? call.a : (call.b ? call.b : call.left);
-  const bool only_solves = call.factored && call.b && !reflects;
-  const std::int64_t sides = takes(call.function.routine, Argument::nrhs) ? call.b.columns() : 0;
-  return saturating_product(shape.rows(), shape.columns(),
-                            std::max(sides, only_solves ? 0 : call.shorter_side()));
+  return call.work;
 }
 
 }  // namespace
@@ -40,56 +40,38 @@ Dispatcher::Dispatcher(const Settings& settings, Ledger* ledger)
 
 void Dispatcher::run(const Call& call, const Library& library,
                      const std::function<void()>& original) {
-  const Stopwatch watch;
-  const Decision decision = decide(call, library);
-  Outcome outcome;
+  Attempt attempt{call.function(), &library};
+  const Decision& decision = attempt.decision = decide(call, library);
+  Outcome& outcome = attempt.outcome;
   if (!decision.stays) outcome = decision.offloader->run(call, library, decision.host_share);
   release_booking(decision);
   if (decision.stays || outcome.untouched) outcome.host_seconds = seconds_of(original);
-  learn(library, decision, outcome);
-  record(call.function(), decision, outcome, watch);
+  learn(attempt);
+  record(attempt);
 }
 
-bool Dispatcher::run(const LapackCall& call, const Library& library,
-                     const std::function<void(Reason)>& original) {
-  const Stopwatch watch;
-  const Library& host = library.arithmetic();
-  // A call that was left to its caller comes straight back, by way of LAPACK's own interface.
-  static thread_local std::optional<Attempt> left_to_caller;
-  static_assert(std::is_trivially_destructible_v<Attempt>, "exit handlers may still call");
-  const std::optional<Attempt> earlier = std::exchange(left_to_caller, std::nullopt);
-  Decision decision;
-  Outcome outcome;
-  if (earlier && original && earlier->function.index() == call.function.index()) {
-    decision = earlier->decision;
-    outcome = {.setback = earlier->setback,
-               .traffic = earlier->traffic,
-               .device_seconds = earlier->seconds};
-  } else {
-    decision = decide(call, host);
-    if (!decision.stays) outcome = decision.offloader->run(call);
-    release_booking(decision);  // now, since the host's error handler may never come back
-    if (ledger_ != nullptr) ledger_->problem.set_once(outcome.message);
-  }
-  const std::optional<Reason> kept = decision.stays ? decision.stays : outcome.setback;
-  if (kept && !original) {
-    // Not a call that may fit in LAPACK's own layout, or that NumPy may refuse by itself.
-    if (outcome.setback && kept != Reason::device_full && kept != Reason::not_finite) {
-      left_to_caller = {call.function, decision, *kept, outcome.traffic, outcome.device_seconds};
-    }
-    return false;
-  }
-  if (kept) outcome.host_seconds = seconds_of([&] { original(*kept); });
-  learn(host, decision, outcome);
-  record(call.function, decision, outcome, watch);
-  return !kept;
+Dispatcher::Attempt Dispatcher::attempt(const LapackCall& call, const Library& library) {
+  Attempt attempt{call.function, &library.arithmetic()};
+  const Decision& decision = attempt.decision = decide(call, library.arithmetic());
+  if (!decision.stays) attempt.outcome = decision.offloader->run(call);
+  release_booking(decision);
+  attempt.seconds_before_host = attempt.watch.seconds();
+  return attempt;
 }
 
-void Dispatcher::record(Function function, const Decision& decision, const Outcome& outcome,
-                        const Stopwatch& watch) {
+void Dispatcher::finish(Attempt& attempt) {
+  if (attempt.kept()) {
+    attempt.outcome.host_seconds = attempt.watch.seconds() - attempt.seconds_before_host;
+  }
+  learn(attempt);
+  record(attempt);
+}
+
+void Dispatcher::record(const Attempt& attempt) {
   if (ledger_ == nullptr) return;
-  if (outcome.setback) ledger_->problem.set_once(outcome.message);
-  ledger_->count(function, decision.stays ? decision.stays : outcome.setback, watch.elapsed(),
+  const Outcome& outcome = attempt.outcome;
+  ledger_->problem.set_once(outcome.message);
+  ledger_->count(attempt.function, attempt.kept(), attempt.watch.elapsed(),
                  outcome.traffic.to_device, outcome.traffic.from_device);
 }
 
@@ -106,14 +88,17 @@ Dispatcher::Decision Dispatcher::decide(const AnyCall& call, const Library& libr
   const Shield shield;
   if constexpr (lapack) {
     const bool left_vectors = call.method() == Method::eigen && call.left;
-    if (left_vectors && !accelerator_.status().solver.left_eigenvectors)
+    if (call.unsupported || (left_vectors && !accelerator_.status().solver.left_eigenvectors))
       return {Reason::unsupported};
   }
-  if (!lapack && settings_.host_share == 1.0) return {Reason::host_share};
-  Decision decision = forced ? Decision{.offloader = accelerator_.ready(std::nullopt, lapack)}
-                             : decide_by_cost(job_of(call), library, [&](std::int64_t memory) {
-                                 return demand_of(call, memory);
-                               });
+  const Routine routine = function_of(call).routine;
+  if ((!lapack || method_of(routine) == Method::norm) && settings_.host_share == 1.0)
+    return {Reason::host_share};
+  Decision decision = forced
+                          ? Decision{.offloader = accelerator_.ready(std::nullopt, lapack)}
+                          : decide_by_cost(
+                                function_of(call),
+                                [&](std::int64_t memory) { return job_of(call, memory); }, library);
   if (ledger_ != nullptr) ledger_->device.set_once(accelerator_.status().name);
   if (decision.stays) return decision;
   if (decision.offloader == nullptr) return unusable_device();
@@ -123,16 +108,17 @@ Dispatcher::Decision Dispatcher::decide(const AnyCall& call, const Library& libr
 
 // Knowledge is bought in order of its price, and only while the device still looks better: first
 // the host's rate, then the device's start, then the device's own rates.
-Dispatcher::Decision Dispatcher::decide_by_cost(const Job& job, const Library& library,
-                                                const DemandWithin& demand_within) {
-  const auto [routine, precision] = job.function;
+Dispatcher::Decision Dispatcher::decide_by_cost(Function function, const JobWithin& job_within,
+                                                const Library& library) {
+  const auto [routine, precision] = function;
   for (bool pays_start = false;;) {
     const Accelerator::Status device = accelerator_.status();
     if (device.unusable || (is_lapack(routine) && !device.no_solver.empty()))
       return unusable_device();
-    const std::optional<Demand> demand = demand_within(device.memory);
-    if (!demand) return {Reason::device_full};
-    Decision decision = weigh(job, *demand, library, device);
+    const std::optional<Job> fitted = job_within(device.memory);
+    if (!fitted) return {Reason::device_full};
+    const Job& job = *fitted;
+    Decision decision = weigh(job, library, device);
     if (decision.stays) return decision;
     if (try_host_rate(job, library)) continue;
     {
@@ -164,13 +150,12 @@ double Dispatcher::start_seconds(Function function, const Accelerator::Status& d
          (used ? 0 : device.solver.first_use_seconds);
 }
 
-Dispatcher::Decision Dispatcher::weigh(const Job& job, const Demand& demand, const Library& library,
+Dispatcher::Decision Dispatcher::weigh(const Job& job, const Library& library,
                                        const Accelerator::Status& device) {
   const Precision precision = job.function.precision;
   const std::lock_guard lock(mutex_);
   Experience& experience = experience_[&library];
-  Estimate model = estimate(demand, precision, experience.host_flops(precision), device.rates);
-  model.host += job.copy_seconds;
+  const Estimate model = estimate(job, experience.host_flops(precision), device.rates);
   const Estimate expected = experience.corrected(job, model);
   const double start = start_seconds(job.function, device);
 
@@ -224,12 +209,14 @@ Dispatcher::Decision Dispatcher::unusable_device() {
   return {device.unusable};
 }
 
-void Dispatcher::learn(const Library& library, const Decision& decision, const Outcome& outcome) {
+void Dispatcher::learn(const Attempt& attempt) {
+  const Decision& decision = attempt.decision;
+  const Outcome& outcome = attempt.outcome;
   if (!decision.weighed) return;
   const auto& [job, model, missed_before] = *decision.weighed;
   const Shield shield;
   const std::lock_guard lock(mutex_);
-  Experience& experience = experience_[&library];
+  Experience& experience = experience_[attempt.library];
   if (decision.stays) {
     experience.note_host(job, outcome.host_seconds);
     if (decision.stays == Reason::start_not_repaid) {
@@ -245,8 +232,7 @@ void Dispatcher::learn(const Library& library, const Decision& decision, const O
   } else if (is_lapack(job.function.routine)) {
     // The program may go on sending input that the device has to give back.
     experience.note_host(job, outcome.host_seconds);
-    experience.note_device(job, model,
-                           outcome.device_seconds + outcome.host_seconds + job.copy_seconds);
+    experience.note_device(job, model, outcome.device_seconds + outcome.host_seconds);
   }
 }
 

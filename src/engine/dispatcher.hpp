@@ -23,18 +23,6 @@ class Dispatcher {
   // Computes the call. If all of it stays on the host, `original` makes it as the program did.
   void run(const Call& call, const Library& library, const std::function<void()>& original);
 
-  // True if the device made the call. Otherwise `original` makes it, and is told why; without one,
-  // the call is left to the caller and is not counted.
-  bool run(const LapackCall& call, const Library& library,
-           const std::function<void(Reason)>& original);
-
-  // Whether it is known that no call from now on can go to a device.
-  bool idle() const { return idle_; }
-
-  void before_fork();
-  void after_fork(bool in_child);
-
- private:
   struct Weighed {
     Job job;
     Estimate model;
@@ -47,32 +35,43 @@ class Dispatcher {
     std::optional<Weighed> weighed{};  // if the cost model was consulted
     double booked_seconds = 0;
   };
-
-  // One that the device gave back.
   struct Attempt {
     Function function;
-    Decision decision;
-    Reason setback;
-    Traffic traffic;
-    double seconds;
+    const Library* library;
+    Stopwatch watch{};
+    Decision decision{};
+    Outcome outcome{};
+    double seconds_before_host = 0;
+
+    // Why the host is to make the call, unless the device has.
+    std::optional<Reason> kept() const { return decision.stays ? decision.stays : outcome.setback; }
   };
 
-  using DemandWithin = std::function<std::optional<Demand>(std::int64_t memory)>;
+  // Makes the call if the device should and can. Otherwise the caller makes it, before `finish`.
+  Attempt attempt(const LapackCall& call, const Library& library);
+  // Counts the call and learns from it. It may be left out, as when the host's error handler jumps.
+  void finish(Attempt& attempt);
+
+  // Whether it is known that no call from now on can go to a device.
+  bool idle() const { return idle_; }
+
+  void before_fork();
+  void after_fork(bool in_child);
+
+ private:
+  using JobWithin = std::function<std::optional<Job>(std::int64_t memory)>;
 
   template <typename AnyCall>
   Decision decide(const AnyCall& call, const Library& library);
-  Decision decide_by_cost(const Job& job, const Library& library,
-                          const DemandWithin& demand_within);
-  Decision weigh(const Job& job, const Demand& demand, const Library& library,
-                 const Accelerator::Status& device);
+  Decision decide_by_cost(Function function, const JobWithin& job_within, const Library& library);
+  Decision weigh(const Job& job, const Library& library, const Accelerator::Status& device);
   // What is still to be loaded before the device can make this call.
   double start_seconds(Function function, const Accelerator::Status& device) const;
   bool try_host_rate(const Job& job, const Library& library);
   Decision unusable_device();
   void release_booking(const Decision& decision);
-  void learn(const Library& library, const Decision& decision, const Outcome& outcome);
-  void record(Function function, const Decision& decision, const Outcome& outcome,
-              const Stopwatch& watch);
+  void learn(const Attempt& attempt);
+  void record(const Attempt& attempt);
 
   const Settings settings_;
   Ledger* const ledger_;

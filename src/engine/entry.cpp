@@ -5,6 +5,7 @@
 #include <pthread.h>
 
 #include <cstdlib>
+#include <utility>
 
 #include "call/arguments.hpp"
 #include "call/lapack_arguments.hpp"
@@ -22,6 +23,9 @@ void warn(const std::string& message) {
   std::fputs(fmt::format("outboard: {}\n", message).c_str(), stderr);
 }
 
+// A bare pointer, since exit handlers may call after a thread's objects are destroyed.
+thread_local Dispatcher::Attempt* left_to_caller = nullptr;
+
 class Engine {
  public:
   explicit Engine(std::atomic<std::uint64_t>& threshold)
@@ -30,22 +34,41 @@ class Engine {
     threshold_ = sees_all ? 0 : smallest_work;
   }
 
-  bool serve(const RawCall& raw, const Library& library, bool& hide_calls) {
+  bool serve(const RawCall& raw, const Library& library, Returned& returned, bool& hide_calls) {
+    const Routine routine = raw.function.routine;
+    if (!has_device_form(routine)) return watch(raw, library, hide_calls);
     if (library.width == IntegerWidth::unknown) return decline(raw, Reason::unknown_width);
-    const bool served = is_lapack(raw.function.routine) ? serve_lapack(raw, library, hide_calls)
-                                                        : serve_blas(raw, library);
+    const bool served = is_lapack(routine) ? serve_lapack(raw, library, returned, hide_calls)
+                                           : serve_blas(raw, library);
     if (ledger_ == nullptr && dispatcher_.idle()) threshold_ = UINT64_MAX;
     return served;
   }
 
-  bool serve(const ArrayCall& arrays, const Library& library) {
+  bool serve(const ArrayCall& arrays, const Library& library, bool& hide_calls) {
     const std::optional<LapackCall> call = decode_lapack(arrays);
-    if (!call || !dispatcher_.run(*call, library, {})) return false;
+    if (!call) return false;
+    hide_calls = true;
+    Dispatcher::Attempt attempt = dispatcher_.attempt(*call, library);
+    const std::optional<Reason> kept = attempt.kept();
+    // The call may yet fit in LAPACK's own layout, or its inner products may offload.
+    const bool comes_back =
+        kept == Reason::device_full || attempt.decision.stays == Reason::unsupported;
+    hide_calls = kept && !comes_back;
+    if (hide_calls) left_to_caller = new Dispatcher::Attempt(std::move(attempt));
+    if (kept) return false;
+    dispatcher_.finish(attempt);
     if (ledger_ != nullptr && call->method() == Method::qr && call->left) {
       const Routine second = is_complex(call->precision()) ? Routine::ungqr : Routine::orgqr;
       ledger_->count({second, call->precision()}, std::nullopt, {}, 0, 0);
     }
     return true;
+  }
+
+  void finish_arrays(bool& hide_calls) {
+    const std::unique_ptr<Dispatcher::Attempt> attempt(std::exchange(left_to_caller, nullptr));
+    if (!attempt) return;
+    hide_calls = false;
+    dispatcher_.finish(*attempt);
   }
 
   Dispatcher& dispatcher() { return dispatcher_; }
@@ -69,23 +92,39 @@ class Engine {
       std::abort();
     }
     dispatcher_.run(*call, library, [&] {
-      has_function ? forward(library, raw) : compute_on_host(library, *call);
+      has_function ? static_cast<void>(forward(library, raw)) : compute_on_host(library, *call);
     });
     return true;
   }
 
-  bool serve_lapack(const RawCall& raw, const Library& library, bool& hide_calls) {
+  bool serve_lapack(const RawCall& raw, const Library& library, Returned& returned,
+                    bool& hide_calls) {
     if (is_workspace_query(raw, library.width)) return false;
-    const std::optional<LapackCall> call = decode_lapack(raw, library.width);
+    std::array<std::byte, sizeof(double)> norm{};
+    const std::optional<LapackCall> call = decode_lapack(raw, library.width, norm.data());
     if (!call) return decline(raw, Reason::invalid);
     if (!call->empty() && !has_enough_workspace(raw, *call, library))
       return decline(raw, Reason::small_workspace);
-    const bool offloaded = dispatcher_.run(*call, library, [&](Reason reason) {
+    Dispatcher::Attempt attempt = dispatcher_.attempt(*call, library);
+    if (attempt.kept()) {
       // The host's inner calls may offload, except where its exact rounding gives the verdict.
-      hide_calls = reason == Reason::nearly_singular;
-      forward(library, raw);
-    });
-    if (offloaded) signal_success(raw, *call, library);
+      hide_calls = attempt.kept() == Reason::nearly_singular;
+      returned = forward(library, raw);
+    } else if (call->method() == Method::norm) {
+      returned = norm_as_returned(*call, library);
+    } else {
+      signal_success(raw, *call, library);
+    }
+    dispatcher_.finish(attempt);
+    return true;
+  }
+
+  bool watch(const RawCall& raw, const Library& library, bool& hide_calls) {
+    if (ledger_ == nullptr || is_workspace_query(raw, library.width)) return false;
+    const Stopwatch watch;
+    hide_calls = false;
+    forward(library, raw);
+    ledger_->count(raw.function, Reason::no_device_form, watch.elapsed(), 0, 0);
     return true;
   }
 
@@ -135,13 +174,9 @@ const outboard::EngineEntry* outboard_engine_attach(std::atomic<std::uint64_t>* 
     pthread_atfork([] { engine->dispatcher().before_fork(); },
                    [] { engine->dispatcher().after_fork(false); },
                    [] { engine->dispatcher().after_fork(true); });
-    return outboard::EngineEntry{
-        [](const outboard::RawCall& raw, const outboard::Library& library, bool& hide_calls) {
-          return engine->serve(raw, library, hide_calls);
-        },
-        [](const outboard::ArrayCall& arrays, const outboard::Library& library) {
-          return engine->serve(arrays, library);
-        }};
+    return outboard::EngineEntry{[](auto&... arguments) { return engine->serve(arguments...); },
+                                 [](auto&... arguments) { return engine->serve(arguments...); },
+                                 [](bool& hide_calls) { engine->finish_arrays(hide_calls); }};
   }();
   return &entry;
 }

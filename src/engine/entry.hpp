@@ -16,9 +16,11 @@ struct EngineEntry {
   // Computes the call and returns true; or returns false, and the interposer forwards it. Invalid
   // calls come back that way, since an error handler may throw or jump past the engine's frames.
   // While `hide_calls` is true, the interposer forwards this thread's calls unseen.
-  bool (*serve)(const RawCall& raw, const Library& library, bool& hide_calls);
-  // False if the caller is to make the call in its own way, through `library`.
-  bool (*serve_arrays)(const ArrayCall& arrays, const Library& library);
+  bool (*serve)(const RawCall& raw, const Library& library, Returned& returned, bool& hide_calls);
+  // False if the caller is to make the call in its own way, through `library`. Then `hide_calls`
+  // may stay true, and the call is timed, until this thread calls `finish_arrays`.
+  bool (*serve_arrays)(const ArrayCall& arrays, const Library& library, bool& hide_calls);
+  void (*finish_arrays)(bool& hide_calls);
 };
 
 }  // namespace outboard

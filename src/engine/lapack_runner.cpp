@@ -32,7 +32,13 @@ void LapackRunner::run(const LapackCall& call, Traffic& traffic) {
   const Arena::Use use(arena_, least_device_bytes(call));
   Mover mover(device_, queues_, stager_, fresh_output(call), traffic);
   lapack::Exchange exchange(*solver_, arena_, mover, lapack::working_precision(call, *solver_));
-  lapack::drivers[static_cast<std::size_t>(call.method())](exchange, call);
+  try {
+    lapack::drivers[static_cast<std::size_t>(call.method())](exchange, call);
+  } catch (...) {
+    solver_->wait();  // the next call will have the same memory
+    throw;
+  }
+  solver_->wait();
   exchange.commit(call);
 }
 

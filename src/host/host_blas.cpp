@@ -25,10 +25,10 @@ Parameter by_value(const void* address) {
 }
 
 template <std::size_t index>
-void forward_function(const Library& library, const RawCall& raw) {
+Returned forward_function(const Library& library, const RawCall& raw) {
   static constexpr Function function = Function::at(index);
   void* target = library[function];
-  [&]<std::size_t... position>(std::index_sequence<position...>) {
+  return [&]<std::size_t... position>(std::index_sequence<position...>) {
     if constexpr (!is_lapack(function.routine)) {
       if (library.convention == Convention::cblas) {
         return call_function(
@@ -37,7 +37,7 @@ void forward_function(const Library& library, const RawCall& raw) {
                 raw.arguments[position])...);
       }
     }
-    call_fortran(target, raw.arguments[position]...);
+    return call_fortran(target, raw.arguments[position]...);
   }
   (std::make_index_sequence<row_of(function.routine).arguments.size()>{});
 }
@@ -49,9 +49,9 @@ constexpr auto all_forwarders(std::index_sequence<index...> /*unused*/) {
 
 }  // namespace
 
-void forward(const Library& library, const RawCall& raw) {
+Returned forward(const Library& library, const RawCall& raw) {
   static constexpr auto forwarders = all_forwarders(std::make_index_sequence<Function::count>{});
-  forwarders[raw.function.index()](library, raw);
+  return forwarders[raw.function.index()](library, raw);
 }
 
 void compute_on_host(const Library& library, const Call& call) {

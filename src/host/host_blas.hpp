@@ -10,7 +10,7 @@
 namespace outboard {
 
 // Makes the call with its arguments untouched. The library must have the function.
-void forward(const Library& library, const RawCall& raw);
+Returned forward(const Library& library, const RawCall& raw);
 
 // Computes a call in the library, or with the plain kernels if it lacks the function.
 void compute_on_host(const Library& library, const Call& call);

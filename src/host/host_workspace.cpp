@@ -84,6 +84,23 @@ bool has_enough_workspace(const RawCall& raw, const LapackCall& call, const Libr
   return suffices(0, read.real(Argument::work));
 }
 
+Returned norm_as_returned(const LapackCall& call, const Library& library) {
+  static constexpr std::int64_t one = 1;
+  alignas(std::complex<double>) std::array<std::byte, sizeof(std::complex<double>)> element{};
+  std::memcpy(element.data(), call.values.stored.data, call.values.stored.bytes());
+  RawCall raw{call.function};
+  for (std::size_t position = 0; position < row_of(raw.function.routine).arguments.size();
+       ++position) {
+    switch (row_of(raw.function.routine).arguments[position]) {
+      case Argument::norm: raw.arguments[position] = "M"; break;
+      case Argument::uplo: raw.arguments[position] = "L"; break;
+      case Argument::a: raw.arguments[position] = element.data(); break;
+      default: raw.arguments[position] = &one;
+    }
+  }
+  return forward(library, raw);
+}
+
 void signal_success(const RawCall& raw, const LapackCall& call, const Library& library) {
   // Were it left whole, a program could come to rely on that, and then fail on a call that the host
   // makes. SciPy also checks that it has changed.

@@ -12,6 +12,7 @@ void cholesky(Exchange& device, const LapackCall& call);
 void triangular(Exchange& device, const LapackCall& call);
 
 void qr(Exchange& device, const LapackCall& call);
+void block_qr(Exchange& device, const LapackCall& call);
 void least_squares(Exchange& device, const LapackCall& call);
 void minimum_norm(Exchange& device, const LapackCall& call);
 
@@ -19,9 +20,13 @@ void symmetric_eigen(Exchange& device, const LapackCall& call);
 void eigen(Exchange& device, const LapackCall& call);
 void svd(Exchange& device, const LapackCall& call);
 
+void condition(Exchange& device, const LapackCall& call);
+void norm(Exchange& device, const LapackCall& call);
+
 // In the order of Method.
-inline constexpr std::array drivers{lu,           cholesky,        triangular, qr,   least_squares,
-                                    minimum_norm, symmetric_eigen, svd,        eigen};
+inline constexpr std::array drivers{
+    lu,  cholesky, triangular, qr,        least_squares, minimum_norm, symmetric_eigen,
+    svd, eigen,    block_qr,   condition, norm};
 
 // The quick SVD gives up on single precision at condition numbers that random matrices reach.
 inline Precision working_precision(const LapackCall& call, const Solver& solver) {

@@ -12,7 +12,7 @@ void reduce_pencil(Exchange& device, const Matrix& a, const Matrix& l, std::int6
   const Routine routine = kind == 1 ? Routine::trsm : Routine::trmm;
   apply_triangle(device, routine, Side::left, Part::lower, kind == 1 ? none : adjoint(l), l, a);
   apply_triangle(device, routine, Side::right, Part::lower, kind == 1 ? adjoint(l) : none, l, a);
-  if (!std::isfinite(device->largest(a))) throw Declined(Reason::extreme_scale);
+  device.survey(a, Reason::extreme_scale);
 }
 
 Range selected(const Numbers& values, const Selection& selection) {
@@ -67,7 +67,7 @@ void symmetric_eigen(Exchange& device, const LapackCall& call) {
   const Matrix found = device.matrix(a.rows, 1, real_part(a.precision));
   if (!device->symmetric_eigen(a, found, static_cast<bool>(call.left)))
     throw Declined(Reason::not_converged);
-  if (!std::isfinite(device->largest(found))) throw Declined(Reason::not_converged);
+  device.survey(found, Reason::not_converged);
   if (call.b && call.left) {
     apply_triangle(device, call.pencil == 3 ? Routine::trmm : Routine::trsm, Side::left,
                    Part::lower, call.pencil == 3 ? none : adjoint(l), l, a);
@@ -76,7 +76,8 @@ void symmetric_eigen(Exchange& device, const LapackCall& call) {
   const Numbers values = scaled(device.read(found), -exponent);
   if (std::isinf(values.front().real())) throw Declined(Reason::extreme_scale);
   const Range chosen = selected(values, call.selection);
-  device.give(call.values, Numbers(values.begin() + chosen.begin, values.begin() + chosen.end));
+  device.give(call.values.block({0, chosen.size()}, {0, 1}),
+              Numbers(values.begin() + chosen.begin, values.begin() + chosen.end));
   device.give(call.count, {chosen.size()});
   if (!call.left) return;
   device.give(call.left.block({0, a.rows}, {0, chosen.size()}), a.block({0, a.rows}, chosen));

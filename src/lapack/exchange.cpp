@@ -58,10 +58,9 @@ Matrix Exchange::identity(std::int64_t order) {
   return made;
 }
 
-Matrix Exchange::duplicate(const Matrix& original, const Change& change) {
-  const Matrix made = change.transpose ? matrix(original.columns, original.rows)
-                                       : matrix(original.rows, original.columns);
-  solver_.copy(made, original, change);
+Matrix Exchange::duplicate(const Matrix& original) {
+  const Matrix made = matrix(original.rows, original.columns);
+  solver_.copy(made, original, {});
   return made;
 }
 
@@ -72,6 +71,7 @@ Matrix Exchange::fetch(const Operand& operand) {
 }
 
 void Exchange::fetch(const Matrix& to, const Operand& operand) {
+  solver_.wait();  // an upload does not queue behind the solver's operations
   if (is_plain(operand, to.precision)) {
     mover_.upload(to, operand.stored, operand.stored_part);
   } else {
@@ -84,9 +84,9 @@ void Exchange::fetch(const Matrix& to, const Operand& operand) {
   solver_.fill(to, operand.part() == Part::lower ? Region::above : Region::below, 0);
 }
 
-double Exchange::survey(const Matrix& input) {
-  const double largest = solver_.largest(input);
-  if (!std::isfinite(largest)) throw Declined(Reason::not_finite);
+double Exchange::survey(const Matrix& matrix, Reason reason) {
+  const double largest = solver_.largest(matrix);
+  if (!std::isfinite(largest)) throw Declined(reason);
   return largest;
 }
 
@@ -110,27 +110,28 @@ void Exchange::give(const Operand& to, const Matrix& from) {
     ready = matrix(to.stored.rows, to.stored.columns, to.stored.precision);
     solver_.copy(ready, from, {to.transposed, to.conjugated});
   }
-  if (!std::isfinite(solver_.largest(ready))) throw Declined(Reason::extreme_scale);
+  survey(ready, Reason::extreme_scale);
   if (ready.bytes() > small_result_bytes) {
     large_results_.push_back({to.stored, to.stored_part, ready});
     return;
   }
   std::vector<std::byte> bytes(ready.bytes());
   solver_.read(bytes.data(), ready);
-  mover_.note_download(ready.bytes());
+  hold(to, std::move(bytes));
+}
+
+void Exchange::give(const Operand& to, const Numbers& numbers) {
+  if (to) hold(to, as_elements(numbers, to.stored.precision));
+}
+
+void Exchange::hold(const Operand& to, std::vector<std::byte> bytes) {
+  if (bytes.empty()) return;
+  mover_.note_download(std::ssize(bytes));
   host_writes_.emplace_back([to, held = std::move(bytes)]() mutable {
     const Matrix& host = to.stored;
     copy_matrix(host, {held.data(), host.rows, host.columns, host.rows, host.precision},
                 to.stored_part);
   });
-}
-
-void Exchange::give(const Operand& to, const Numbers& numbers) {
-  if (!to) return;
-  std::vector<std::byte> bytes = as_elements(numbers, to.stored.precision);
-  mover_.note_download(std::ssize(bytes));
-  host_writes_.emplace_back(
-      [to, held = std::move(bytes)] { std::copy(held.begin(), held.end(), to.stored.data); });
 }
 
 void Exchange::give(const Integers& to, std::vector<std::int64_t> numbers) {

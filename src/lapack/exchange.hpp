@@ -43,13 +43,13 @@ class Exchange {
   Matrix matrix(std::int64_t rows, std::int64_t columns, Precision precision);
   Matrix zeros(std::int64_t rows, std::int64_t columns);
   Matrix identity(std::int64_t order);
-  Matrix duplicate(const Matrix& original, const Change& change = {});
+  Matrix duplicate(const Matrix& original);
 
   // Uploads an operand, with zeros outside its triangle.
   Matrix fetch(const Operand& operand);
   void fetch(const Matrix& to, const Operand& operand);
-  // Its largest magnitude. Throws Declined if it is not finite.
-  double survey(const Matrix& input);
+  // Its largest magnitude. Throws Declined, for this reason, if that is not finite.
+  double survey(const Matrix& matrix, Reason reason = Reason::not_finite);
 
   // A few elements of the device's, column by column.
   Numbers read(const Matrix& from);
@@ -71,6 +71,9 @@ class Exchange {
     Part part;
     Matrix device;
   };
+
+  // `bytes` has all of the operand's shape, column by column.
+  void hold(const Operand& to, std::vector<std::byte> bytes);
 
   Solver& solver_;
   Arena& arena_;

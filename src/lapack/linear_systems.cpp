@@ -1,4 +1,5 @@
 #include "lapack/drivers.hpp"
+#include "lapack/norms.hpp"
 #include "lapack/steps.hpp"
 
 namespace outboard::lapack {
@@ -16,16 +17,18 @@ std::vector<std::int64_t> given_pivots(const LapackCall& call) {
 std::vector<std::int64_t> factor_lu(Exchange& device, const Matrix& a) {
   std::vector<std::int64_t> pivots(std::min(a.rows, a.columns));
   if (!device->lu(a, pivots)) throw Declined(Reason::nearly_singular);
-  if (!std::isfinite(device->largest(a))) throw Declined(Reason::extreme_scale);
-  const Matrix sums = device.matrix(std::ssize(pivots), 1, Precision::d);
-  device->pivot_terms(sums, a);
-  const Numbers terms = device.read(sums);
-  const Numbers diagonal = device.read(diagonal_of(a));
-  for (std::size_t index = 0; index < pivots.size(); ++index) {
-    check_cancellation(std::abs(diagonal[index]), terms[index].real() * error_growth(a),
-                       a.precision);
-  }
+  device.survey(a, Reason::extreme_scale);
   return pivots;
+}
+
+void check_pivots(Exchange& device, const Matrix& factors, const Numbers& diagonal) {
+  const Matrix sums = device.matrix(std::ssize(diagonal), 1, Precision::d);
+  device->pivot_terms(sums, factors);
+  const Numbers terms = device.read(sums);
+  for (std::size_t index = 0; index < diagonal.size(); ++index) {
+    check_cancellation(std::abs(diagonal[index]), terms[index].real() * error_growth(factors),
+                       factors.precision);
+  }
 }
 
 // X T = I has the small residual that LAPACK's inverse has.
@@ -40,13 +43,16 @@ Matrix invert_triangle(Exchange& device, const Matrix& a, Part part) {
 void lu(Exchange& device, const LapackCall& call) {
   const Matrix a = fetch_finite(device, call.a);
   const Matrix b = call.b ? fetch_finite(device, call.b) : Matrix{};
+  const double norm = call.condition ? norm_of(device, a, Norm::one) : 0;
   const std::vector<std::int64_t> pivots =
       call.factored ? given_pivots(call) : factor_lu(device, a);
   const Numbers diagonal = device.read(diagonal_of(a));
+  if (!call.factored) check_pivots(device, a, diagonal);
   check_divisors(diagonal, a.precision);
   if (!call.factored) device.give(call.pivots, pivots);
   device.give(call.factor, a);
   device.give(call.values, diagonal);
+  give_condition(device, call, norm, lu_factors(a));
   if (!call.solution) return;
   // getri's inverse has a small residual on the left, so it solves the transposed system.
   const bool from_left = call.factored && !call.b;
@@ -60,12 +66,14 @@ void cholesky(Exchange& device, const LapackCall& call) {
   const Matrix a =
       call.factored ? fetch_finite(device, call.a.as_lower()) : fetch_hermitian(device, call.a);
   const Matrix b = call.b ? fetch_finite(device, call.b) : Matrix{};
+  const double norm = call.condition ? norm_of_symmetric(device, a) : 0;
   if (call.factored) {
     check_divisors(device.read(diagonal_of(a)), a.precision);
   } else {
     factor_cholesky(device, a);
   }
   device.give(call.factor.as_lower(), a);
+  give_condition(device, call, norm, cholesky_factors(a));
   if (call.b) {
     for (const Transpose transpose : {Transpose::none, adjoint(a)}) {
       apply_triangle(device, Routine::trsm, Side::left, Part::lower, transpose, a, b);
@@ -85,10 +93,7 @@ void cholesky(Exchange& device, const LapackCall& call) {
 void triangular(Exchange& device, const LapackCall& call) {
   const Part part = call.a.part();
   const bool unit = call.diagonal == Diagonal::unit;
-  const Matrix a = device.fetch(call.a);
-  if (unit) device->fill(diagonal_of(a), Region::all, 1);
-  device.survey(a);
-  check_divisors(device.read(diagonal_of(a)), a.precision);
+  const Matrix a = fetch_triangle(device, call);
   if (call.b) {
     const Matrix b = fetch_finite(device, call.b);
     apply_triangle(device, Routine::trsm, Side::left, part, call.transpose, a, b);

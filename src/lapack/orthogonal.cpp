@@ -9,12 +9,6 @@
 namespace outboard::lapack {
 namespace {
 
-Matrix factor_qr(Exchange& device, const Matrix& a) {
-  const Matrix tau = device.matrix(std::min(a.rows, a.columns), 1);
-  device->qr(a, tau);
-  return tau;
-}
-
 Matrix upper_triangle(Exchange& device, const Matrix& packed, std::int64_t rows) {
   const Matrix r = device.duplicate(first_rows(packed, rows));
   device->fill(r, Region::below, 0);
@@ -25,9 +19,7 @@ void use_reflectors(Exchange& device, const LapackCall& call) {
   const Matrix a = call.b ? device.matrix(call.a.rows(), call.a.columns())
                           : device.zeros(call.left.rows(), call.left.columns());
   device.fetch(first_columns(a, call.a.columns()), call.a);
-  // Only what lies below the diagonal need have been set.
-  device->fill(a, Region::above, 0);
-  device->fill(diagonal_of(a), Region::all, 1);
+  complete_reflectors(device, a);
   device.survey(a);
   const Matrix tau = fetch_finite(device, call.tau);
   if (!call.b) {
@@ -37,11 +29,6 @@ void use_reflectors(Exchange& device, const LapackCall& call) {
   const Matrix c = fetch_finite(device, call.b);
   device->apply_q(call.side, call.transpose != none, a, tau, c);
   device.give(call.solution, c);
-}
-
-// A itself or, if it is wide, its adjoint. LAPACK's LQ factors are the adjoint of that one's QR.
-Operand as_tall(const Operand& a) {
-  return a.rows() < a.columns() ? a.adjoint() : a;
 }
 
 // B, with zeros below it to the length of A's longer side.

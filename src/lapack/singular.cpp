@@ -71,7 +71,7 @@ void svd(Exchange& device, const LapackCall& call) {
   const bool wide = call.a.rows() < call.a.columns();
   const Operand u = wide ? call.right.adjoint() : call.left;
   const Operand v = wide ? call.left : call.right.adjoint();
-  const Matrix a = device.fetch(wide ? call.a.adjoint() : call.a);
+  const Matrix a = device.fetch(as_tall(call.a));
   const int exponent = moderate(device, a);
   const Singular found = decompose(device, a, u ? u.columns() : 0, static_cast<bool>(v));
   device.give(call.values, scaled(found.values, -exponent));

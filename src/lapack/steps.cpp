@@ -24,15 +24,39 @@ void multiply(Exchange& device, const Matrix& c, Transpose transpose_a, const Ma
 }
 
 void apply_triangle(Exchange& device, Routine routine, Side side, Part part, Transpose transpose,
-                    const Matrix& a, const Matrix& b) {
-  device->compute(
-      {.routine = routine, .side = side, .uplo = part, .transpose_a = transpose, .a = a, .c = b});
+                    const Matrix& a, const Matrix& b, Diagonal diagonal) {
+  device->compute({.routine = routine,
+                   .side = side,
+                   .uplo = part,
+                   .transpose_a = transpose,
+                   .diagonal = diagonal,
+                   .a = a,
+                   .c = b});
 }
 
 Matrix fetch_finite(Exchange& device, const Operand& operand) {
   const Matrix input = device.fetch(operand);
   device.survey(input);
   return input;
+}
+
+Matrix fetch_triangle(Exchange& device, const LapackCall& call) {
+  const Matrix a = device.fetch(call.a);
+  if (call.diagonal == Diagonal::unit) device->fill(diagonal_of(a), Region::all, 1);
+  device.survey(a);
+  check_divisors(device.read(diagonal_of(a)), a.precision);
+  return a;
+}
+
+void complete_reflectors(Exchange& device, const Matrix& reflectors) {
+  device->fill(reflectors, Region::above, 0);
+  device->fill(diagonal_of(reflectors), Region::all, 1);
+}
+
+Matrix factor_qr(Exchange& device, const Matrix& a) {
+  const Matrix tau = device.matrix(std::min(a.rows, a.columns), 1);
+  device->qr(a, tau);
+  return tau;
 }
 
 Matrix fetch_hermitian(Exchange& device, const Operand& operand) {

@@ -16,16 +16,30 @@ inline Transpose adjoint(const Matrix& matrix) {
   return is_complex(matrix.precision) ? Transpose::conjugate : Transpose::plain;
 }
 
+// A itself or, if it is wide, its adjoint. LAPACK's LQ factors are the adjoint of that one's QR.
+inline Operand as_tall(const Operand& a) {
+  return a.rows() < a.columns() ? a.adjoint() : a;
+}
+
 // c = op(a) op(b) - subtracted c, where `subtracted` is 0 or 1.
 void multiply(Exchange& device, const Matrix& c, Transpose transpose_a, const Matrix& a,
               Transpose transpose_b, const Matrix& b, double subtracted = 0);
 
 // trsm or trmm.
 void apply_triangle(Exchange& device, Routine routine, Side side, Part part, Transpose transpose,
-                    const Matrix& a, const Matrix& b);
+                    const Matrix& a, const Matrix& b, Diagonal diagonal = Diagonal::stored);
 
 // Uploads an operand that must be finite.
 Matrix fetch_finite(Exchange& device, const Operand& operand);
+
+// A triangular matrix, with ones for a diagonal that is not stored.
+Matrix fetch_triangle(Exchange& device, const LapackCall& call);
+
+// Writes out the ones and zeros that Householder reflectors leave implied.
+void complete_reflectors(Exchange& device, const Matrix& reflectors);
+
+// Returns tau.
+Matrix factor_qr(Exchange& device, const Matrix& a);
 
 // The lower triangle, with zeros above and, as LAPACK assumes, a real diagonal.
 Matrix fetch_hermitian(Exchange& device, const Operand& operand);

@@ -4,12 +4,13 @@
 
 #include <utility>
 
+#include "plan/tiling.hpp"
+
 namespace outboard {
 namespace {
 
 std::int64_t aligned(std::int64_t bytes) {
-  constexpr std::int64_t alignment = 256;
-  return std::max(alignment, (bytes + alignment - 1) / alignment * alignment);
+  return round_up(std::max<std::int64_t>(bytes, 1), device_alignment);
 }
 
 Declined too_little(std::int64_t bytes) {

@@ -1,6 +1,7 @@
 #include "plan/cost.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "plan/tiling.hpp"
 
@@ -12,16 +13,6 @@ constexpr double unhidden_fraction = 0.2;
 // Sharing a call costs a thread and a second pass over an operand, and its estimate has errors.
 constexpr double least_useful_share = 0.1;
 constexpr double shortest_shared_seconds = 5e-3;
-
-}  // namespace
-
-Job job_of(const Call& call) {
-  return {call.function(), {call.c.rows, call.c.columns, call.depth()}, call.flops()};
-}
-
-double bytes_in(const Matrix& matrix, Part part) {
-  return static_cast<double>(matrix.bytes()) * (part == Part::all ? 1 : 0.5);
-}
 
 std::optional<Demand> demand_of(const Call& whole_call, std::int64_t memory) {
   const Call call = without_unused_operands(whole_call);
@@ -45,8 +36,31 @@ std::optional<Demand> demand_of(const Call& whole_call, std::int64_t memory) {
   return demand;
 }
 
-Estimate estimate(const Demand& demand, Precision precision, double host_rate,
-                  const DeviceRates& device) {
+}  // namespace
+
+double bytes_in(const Matrix& matrix, Part part) {
+  return static_cast<double>(matrix.bytes()) * (part == Part::all ? 1 : 0.5);
+}
+
+Job::Kind Job::kind() const {
+  const auto octave = [](std::int64_t size) {
+    return static_cast<int>(std::bit_width(static_cast<std::uint64_t>(size)));
+  };
+  return {function.index(), with_copies, octave(sizes[0]), octave(sizes[1]), octave(sizes[2])};
+}
+
+std::optional<Job> job_of(const Call& call, std::int64_t memory) {
+  const std::optional<Demand> demand = demand_of(call, memory);
+  if (!demand) return std::nullopt;
+  return Job{.function = call.function(),
+             .sizes = {call.c.rows, call.c.columns, call.depth()},
+             .flops = call.flops(),
+             .demand = *demand};
+}
+
+Estimate estimate(const Job& job, double host_rate, const DeviceRates& device) {
+  const Demand& demand = job.demand;
+  const Precision precision = job.function.precision;
   // Both directions draw on the host's memory bandwidth, so their times add.
   const double transfer =
       demand.upload_bytes / device.upload + demand.download_bytes / device.download;

@@ -3,21 +3,12 @@
 
 #include <cstdint>
 #include <optional>
+#include <tuple>
 
 #include "call/call.hpp"
 #include "plan/rates.hpp"
 
 namespace outboard {
-
-// What the timings of a call are filed under.
-struct Job {
-  Function function;
-  std::array<std::int64_t, 3> sizes{};
-  double flops = 0;         // in proportion to the host's time, among calls of this function
-  double copy_seconds = 0;  // that the host would spend beside the call itself
-};
-
-Job job_of(const Call& call);
 
 // Panels, reductions and iterations run at least this many times slower than a product on the host.
 inline constexpr double slow_penalty = 4;
@@ -38,8 +29,21 @@ struct Demand {
 
 double bytes_in(const Matrix& matrix, Part part);
 
+// A call, as the cost model sees it.
+struct Job {
+  Function function;
+  std::array<std::int64_t, 3> sizes{};
+  bool with_copies = false;  // the host's time includes the caller's own copies
+  double flops = 0;          // in proportion to the host's time, among calls of this function
+  Demand demand{};
+
+  // Timings are shared among calls of one function whose sizes are each within a factor of two.
+  using Kind = std::tuple<std::size_t, bool, int, int, int>;
+  Kind kind() const;
+};
+
 // Nothing if the call cannot be done in `memory` bytes on the device.
-std::optional<Demand> demand_of(const Call& call, std::int64_t memory);
+std::optional<Job> job_of(const Call& call, std::int64_t memory);
 
 struct Estimate {
   double host = 0;    // seconds
@@ -48,8 +52,7 @@ struct Estimate {
   double idle_fraction = 0;
 };
 
-Estimate estimate(const Demand& demand, Precision precision, double host_rate,
-                  const DeviceRates& device);
+Estimate estimate(const Job& job, double host_rate, const DeviceRates& device);
 
 // The host's share at which both finish together, or zero when that would gain little.
 double best_host_share(const Estimate& estimate);

@@ -1,7 +1,6 @@
 #include "plan/experience.hpp"
 
 #include <algorithm>
-#include <bit>
 
 namespace outboard {
 namespace {
@@ -24,19 +23,12 @@ void Experience::Smoothed::add(double sample) {
   value = samples++ == 0 ? sample : std::min(sample, earlier);
 }
 
-Experience::Key Experience::key_of(const Job& job) {
-  const auto octave = [](std::int64_t size) {
-    return static_cast<int>(std::bit_width(static_cast<std::uint64_t>(size)));
-  };
-  return {job.function.index(), octave(job.sizes[0]), octave(job.sizes[1]), octave(job.sizes[2])};
-}
-
 double Experience::host_flops(Precision precision) const {
   return best_[precision] > 0 ? best_[precision] : slowest_host_flops;
 }
 
 bool Experience::knows_host(const Job& job) const {
-  const auto found = similar_.find(key_of(job));
+  const auto found = similar_.find(job.kind());
   return best_[job.function.precision] > 0 ||
          (found != similar_.end() && found->second.host_seconds_per_flop.samples > 0);
 }
@@ -61,11 +53,11 @@ void Experience::note_host_rate(Precision precision, double flops, double second
 
 Estimate Experience::corrected(const Job& job, const Estimate& model) const {
   Estimate result = model;
-  const auto found = similar_.find(key_of(job));
+  const auto found = similar_.find(job.kind());
   if (found == similar_.end()) return result;
   const Similar& seen = found->second;
   if (seen.host_seconds_per_flop.samples > 0) {
-    result.host = seen.host_seconds_per_flop.value * job.flops + job.copy_seconds;
+    result.host = seen.host_seconds_per_flop.value * job.flops;
   }
   if (seen.device_error.samples > 0) result.device *= seen.device_error.value;
   return result;
@@ -77,7 +69,7 @@ bool Experience::choose_device(const Job& job, const Estimate& model) {
   // The host's modelled time is a rough one, so it is also worth timing when it is close.
   const bool doubtful = device ? model.host < 1.5 * expected.device : model.device < expected.host;
   if (!doubtful) return device;
-  Similar& seen = similar_[key_of(job)];
+  Similar& seen = similar_[job.kind()];
   // In doubt, the call stays where the program would have run it, until that is known to be worse.
   if (device && seen.host_seconds_per_flop.samples < telling_samples) return false;
   double& spent = seen.seconds_since_retry;
@@ -88,7 +80,7 @@ bool Experience::choose_device(const Job& job, const Estimate& model) {
 }
 
 double Experience::choose_share(const Job& job, const Estimate& model) const {
-  const auto found = similar_.find(key_of(job));
+  const auto found = similar_.find(job.kind());
   if (found != similar_.end() && found->second.futile_shares >= most_futile_shares) return 0;
   return best_host_share(corrected(job, model));
 }
@@ -96,13 +88,13 @@ double Experience::choose_share(const Job& job, const Estimate& model) const {
 void Experience::note_host_part(const Job& job, double fraction, double seconds) {
   const double flops = job.flops * fraction;
   if (flops <= 0 || seconds <= 0) return;
-  similar_[key_of(job)].host_seconds_per_flop.add(seconds / flops);
+  similar_[job.kind()].host_seconds_per_flop.add(seconds / flops);
   if (!is_lapack(job.function.routine)) note_host_rate(job.function.precision, flops, seconds);
 }
 
 void Experience::note_device(const Job& job, const Estimate& model, double seconds,
                              double host_share, double host_seconds) {
-  Similar& seen = similar_[key_of(job)];
+  Similar& seen = similar_[job.kind()];
   if (host_share > 0) {
     // The two slow each other down, so the yardstick is the best that is known of the device alone.
     const double alone = std::min(model.device, corrected(job, model).device);

@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <map>
-#include <tuple>
 
 #include "plan/cost.hpp"
 
@@ -48,7 +47,6 @@ class Experience {
     void add(double sample);
   };
 
-  // Calls of one function whose three sizes are each within a factor of two.
   struct Similar {
     Smoothed host_seconds_per_flop;
     Smoothed device_error;  // measured over modelled
@@ -56,11 +54,9 @@ class Experience {
     int futile_shares = 0;  // in a row
     double seconds_since_retry = 0;
   };
-  using Key = std::tuple<std::size_t, int, int, int>;
-  static Key key_of(const Job& job);
   void note_host_part(const Job& job, double fraction, double seconds);
 
-  std::map<Key, Similar> similar_;
+  std::map<Job::Kind, Similar> similar_;
   FlopRates best_;
   FlopRates largest_;  // flops of the largest call timed
   FlopRates longest_;  // its seconds

@@ -39,6 +39,7 @@ class Model {
         break;
       case Method::triangular: solve(1, 1.0 / 3); break;
       case Method::qr:
+      case Method::block_qr:
         if (!call_.factored) qr();
         reflect(call_.b ? sides_ : static_cast<double>(call_.left.columns()) / 2);
         break;
@@ -58,7 +59,12 @@ class Model {
       case Method::eigen:
         add({8 * cube_, (call_.right ? 6 : 3) * cube_, 8 * cube_, 170, 60, 400}, n_);
         break;
+      case Method::condition:
+      case Method::norm: break;
     }
+    // Each is a few passes over the matrix, which the host makes on one thread.
+    if (call_.condition) add({0, 0, 0, 2, 0.05, call_.a.part() == Part::all ? 5.0 : 3.0}, m_);
+    if (call_.method() == Method::norm) add({0, 0, 0, 0, 0.02, 0.7}, m_);
     return demand_;
   }
 
@@ -122,17 +128,6 @@ double bytes_in(const Operand& operand) {
   return bytes_in(operand.stored, operand.stored_part);
 }
 
-Demand whole_demand(const LapackCall& call) {
-  Demand demand = Model(call).demand();
-  demand.upload_bytes = bytes_in(call.a) + bytes_in(call.b);
-  for (const Operand& result : call.matrices_written()) demand.download_bytes += bytes_in(result);
-  demand.operand_bytes = std::max(demand.upload_bytes, demand.download_bytes);
-  // A driver waits for the device some tens of times.
-  demand.serial_seconds += 3e-4;
-  demand.overlaps = false;
-  return demand;
-}
-
 }  // namespace
 
 std::int64_t least_device_bytes(const LapackCall& call) {
@@ -142,23 +137,28 @@ std::int64_t least_device_bytes(const LapackCall& call) {
          element_bytes(call.precision());
 }
 
-std::optional<Demand> demand_of(const LapackCall& call, std::int64_t memory) {
+std::optional<Job> job_of(const LapackCall& call, std::int64_t memory) {
   if (least_device_bytes(call) > memory) return std::nullopt;
-  return whole_demand(call);
-}
-
-Job job_of(const LapackCall& call) {
-  const Demand demand = whole_demand(call);
-  // NumPy rearranges its arrays on one thread, at this many bytes a second or fewer.
+  Demand demand = Model(call).demand();
+  demand.upload_bytes = bytes_in(call.a) + bytes_in(call.b);
+  for (const Operand& result : call.matrices_written()) demand.download_bytes += bytes_in(result);
+  demand.operand_bytes = std::max(demand.upload_bytes, demand.download_bytes);
+  // A driver waits for the device some ten times.
+  demand.serial_seconds += 2e-4;
+  demand.overlaps = false;
+  // NumPy and SciPy rearrange their arrays on one thread, at this many bytes a second or fewer.
   constexpr double copy_rate = 2e9;
-  return {.function = call.function,
-          .sizes = {call.a.rows(), call.a.columns(),
-                    std::max({call.solution.columns(), call.left.columns(), call.right.columns()})},
-          .flops = demand.host_flops +
-                   slow_penalty *
-                       (demand.host_slow_flops + demand.host_serial_seconds * fastest_slow_rate),
-          .copy_seconds =
-              call.spares_copies ? (demand.upload_bytes + demand.download_bytes) / copy_rate : 0};
+  if (call.spares_copies) {
+    demand.host_serial_seconds += (demand.upload_bytes + demand.download_bytes) / copy_rate;
+  }
+  return Job{
+      .function = call.function,
+      .sizes = {call.a.rows(), call.a.columns(),
+                std::max({call.solution.columns(), call.left.columns(), call.right.columns()})},
+      .with_copies = call.spares_copies,
+      .flops = demand.host_flops + slow_penalty * (demand.host_slow_flops +
+                                                   demand.host_serial_seconds * fastest_slow_rate),
+      .demand = demand};
 }
 
 }  // namespace outboard

@@ -10,8 +10,6 @@ namespace outboard {
 std::int64_t least_device_bytes(const LapackCall& call);
 
 // Nothing if the call plainly cannot be done in `memory` bytes on the device.
-std::optional<Demand> demand_of(const LapackCall& call, std::int64_t memory);
-
-Job job_of(const LapackCall& call);
+std::optional<Job> job_of(const LapackCall& call, std::int64_t memory);
 
 }  // namespace outboard

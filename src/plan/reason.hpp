@@ -29,6 +29,7 @@ enum class Reason : std::uint8_t {
   nearly_singular,
   extreme_scale,
   not_converged,
+  no_device_form,
 };
 
 struct ReasonText {
@@ -59,6 +60,7 @@ inline constexpr auto reason_texts = std::to_array<ReasonText>({
     {"nearly singular", "singular, indefinite or within rounding of it; the host gave the verdict"},
     {"extreme scale", "numbers came too close to overflow or underflow"},
     {"not converged", "the device's iteration failed, and the host made the call"},
+    {"no device form", "Outboard has no sound way to run this routine on a device"},
 });
 
 }  // namespace outboard

@@ -21,10 +21,6 @@ constexpr std::int64_t ample_frames = 96;
 // Past this, planning takes more time and host memory than offloading could be worth.
 constexpr double most_steps = 1 << 20;
 
-std::int64_t round_up(std::int64_t value, std::int64_t multiple) {
-  return divide_up(value, multiple) * multiple;
-}
-
 // Tiles of 1024 run at the device's full rate. Smaller problems trade rate for overlap, and much
 // larger ones have overlap to spare.
 std::int64_t preferred_edge(const Call& call) {
@@ -169,7 +165,7 @@ std::int64_t device_stride(const Matrix& block) {
 
 std::int64_t device_bytes(const Matrix& block) {
   const std::int64_t bytes = device_stride(block) * block.columns * element_bytes(block.precision);
-  return round_up(bytes, bytes < 4096 ? 16 : 256);
+  return round_up(bytes, bytes < 4096 ? 16 : device_alignment);
 }
 
 }  // namespace outboard

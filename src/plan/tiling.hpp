@@ -11,6 +11,8 @@ namespace outboard {
 
 // The size of a staging slot, and so of the largest single copy.
 inline constexpr std::int64_t slot_bytes = std::int64_t{2} << 20;
+// In bytes, as vendors' routines want their arrays.
+inline constexpr std::int64_t device_alignment = 256;
 
 struct Tiling {
   // The largest tile, and the longest range of the inner sum that one step covers.
@@ -49,6 +51,10 @@ std::int64_t device_bytes(const Matrix& block);
 
 constexpr std::int64_t divide_up(std::int64_t value, std::int64_t divisor) {
   return (value + divisor - 1) / divisor;
+}
+
+constexpr std::int64_t round_up(std::int64_t value, std::int64_t multiple) {
+  return divide_up(value, multiple) * multiple;
 }
 
 }  // namespace outboard

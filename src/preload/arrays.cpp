@@ -1,6 +1,4 @@
-// The way in for the NumPy layer.
-#include <atomic>
-
+// The way in for the Python layers.
 #include "preload/engine_link.hpp"
 #include "preload/libraries.hpp"
 #include "preload/lookup.hpp"
@@ -21,11 +19,19 @@ const Library& lapack_of(const void* code) {
 }  // namespace
 }  // namespace outboard::preload
 
-// True if the device has made the call. `numpy_code` is any address in NumPy's LAPACK module, whose
-// library is the one to beat.
+// The LAPACK to beat, given any address in the module that calls it.
+extern "C" [[gnu::visibility("default")]] const outboard::Library* outboard_array_library(
+    const void* code) {
+  return &outboard::preload::lapack_of(code);
+}
+
+// True if the device has made the call. Otherwise the caller makes it in its own way, and then
+// calls outboard_array_finish.
 extern "C" [[gnu::visibility("default")]] bool outboard_array_call(
-    const outboard::ArrayCall* arrays, const void* numpy_code) {
-  static std::atomic<const outboard::Library*> library;
-  if (library == nullptr) library = &outboard::preload::lapack_of(numpy_code);
+    const outboard::ArrayCall* arrays, const outboard::Library* library) {
   return outboard::preload::hand_over(*arrays, *library);
+}
+
+extern "C" [[gnu::visibility("default")]] void outboard_array_finish() {
+  outboard::preload::finish_arrays();
 }

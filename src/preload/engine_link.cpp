@@ -75,11 +75,11 @@ void locate_engine() {
 
 }  // namespace
 
-bool hand_over(const RawCall& raw, const Library& library, std::uint64_t work) {
+bool hand_over(const RawCall& raw, const Library& library, Returned& returned) {
   const bool has_blas = library[raw.function] != nullptr;
   const bool lapack = is_lapack(raw.function.routine);
   if (inside_engine && has_blas) return false;
-  if (engine == nullptr && has_blas && work < smallest_work && !has_settings()) {
+  if (engine == nullptr && has_blas && raw.work < smallest_work && !has_settings()) {
     threshold = smallest_work;
     return false;
   }
@@ -87,7 +87,7 @@ bool hand_over(const RawCall& raw, const Library& library, std::uint64_t work) {
   if (const EngineEntry* entry = has_blas || !lapack ? load_engine() : nullptr) {
     const bool outer = inside_engine;
     inside_engine = true;
-    const bool served = entry->serve(raw, library, inside_engine);
+    const bool served = entry->serve(raw, library, returned, inside_engine);
     inside_engine = outer;
     return served;
   }
@@ -99,11 +99,11 @@ bool hand_over(const RawCall& raw, const Library& library, std::uint64_t work) {
 
 bool hand_over(const ArrayCall& arrays, const Library& library) {
   const EngineEntry* entry = inside_engine ? nullptr : load_engine();
-  if (entry == nullptr) return false;
-  inside_engine = true;
-  const bool served = entry->serve_arrays(arrays, library);
-  inside_engine = false;
-  return served;
+  return entry != nullptr && entry->serve_arrays(arrays, library, inside_engine);
+}
+
+void finish_arrays() {
+  if (const EngineEntry* entry = engine) entry->finish_arrays(inside_engine);
 }
 
 }  // namespace outboard::preload

@@ -13,7 +13,10 @@ namespace outboard::preload {
 [[gnu::visibility("hidden")]] extern std::atomic<std::uint64_t> threshold;
 
 // True if the engine has computed the call; false if it is still to be forwarded.
-bool hand_over(const RawCall& raw, const Library& library, std::uint64_t work);
+bool hand_over(const RawCall& raw, const Library& library, Returned& returned);
+
+// See EngineEntry.
 bool hand_over(const ArrayCall& arrays, const Library& library);
+void finish_arrays();
 
 }  // namespace outboard::preload

@@ -1,45 +1,14 @@
 // Every exported BLAS and LAPACK name: each routine of the table, in each precision, under each
 // naming.
-#include <algorithm>
 #include <utility>
 
 #include "call/abi.hpp"
-#include "plan/threshold.hpp"
 #include "preload/binding.hpp"
 #include "preload/engine_link.hpp"
+#include "preload/work.hpp"
 
 namespace outboard::preload {
 namespace {
-
-// Rows times columns times depth, from arguments that have not been validated.
-template <Routine routine, Convention convention>
-[[gnu::always_inline]] inline std::uint64_t work_of(const RawCall& raw, IntegerWidth width) {
-  const auto size = [&]<Argument argument>() -> std::uint64_t {
-    constexpr int position =
-        position_of(routine, takes(routine, argument) ? argument : Argument::n);
-    return read_size(raw.arguments[position], width);
-  };
-  const std::uint64_t rows = size.template operator()<Argument::m>();
-  const std::uint64_t columns = size.template operator()<Argument::n>();
-  if constexpr (takes(routine, Argument::nrhs)) {
-    constexpr bool only_solves =
-        routine == Routine::getrs || routine == Routine::potrs || routine == Routine::trtrs;
-    const std::uint64_t sides = size.template operator()<Argument::nrhs>();
-    return saturating_product(rows, columns,
-                              only_solves ? sides : std::max(sides, std::min(rows, columns)));
-  } else if constexpr (is_lapack(routine) && !takes(routine, Argument::k)) {
-    return saturating_product(rows, columns, std::min(rows, columns));
-  } else if constexpr (!takes(routine, Argument::k)) {
-    const void* side = raw.arguments[0];
-    static_assert(position_of(routine, Argument::side) == 0);
-    const bool left = convention == Convention::cblas
-                          ? *static_cast<const int*>(side) == cblas_left
-                          : (*static_cast<const char*>(side) | 0x20) == 'l';
-    return saturating_product(rows, columns, left ? rows : columns);
-  } else {
-    return saturating_product(rows, columns, size.template operator()<Argument::k>());
-  }
-}
 
 template <typename Parameter>
 [[gnu::always_inline]] inline const void* address_of(const Parameter& argument) {
@@ -51,29 +20,31 @@ template <typename Parameter>
 }
 
 template <Convention convention, typename... Parameters>
-[[gnu::always_inline]] inline void forward(void* target, int order, Parameters... arguments) {
+[[gnu::always_inline]] inline Returned forward(void* target, int order, Parameters... arguments) {
   if constexpr (convention == Convention::fortran) {
-    call_fortran(target, arguments...);
+    return call_fortran(target, arguments...);
   } else {
-    call_function(target, order, arguments...);
+    return call_function(target, order, arguments...);
   }
 }
 
 template <Convention convention, Routine routine, typename... Parameters>
-[[gnu::noinline]] void consider(Naming naming, Precision precision, const void* caller, int order,
-                                Parameters... arguments) {
-  const RawCall raw{{routine, precision}, order, {address_of(arguments)...}};
+[[gnu::noinline]] Returned consider(Naming naming, Precision precision, const void* caller,
+                                    int order, Parameters... arguments) {
+  RawCall raw{{routine, precision}, order, {address_of(arguments)...}};
   const Library& library = *bind(naming, raw.function, caller).library;
   void* target = library[raw.function];
-  const std::uint64_t work = work_of<routine, convention>(raw, library.width);
-  if ((work >= threshold || target == nullptr) && hand_over(raw, library, work)) return;
-  forward<convention>(target, order, arguments...);
+  raw.work = work_of<routine, convention>(raw, library.width);
+  Returned returned = 0;
+  if ((raw.work >= threshold || target == nullptr) && hand_over(raw, library, returned))
+    return returned;
+  return forward<convention>(target, order, arguments...);
 }
 
 // A small call from a known caller takes the first branch, which calls nothing but its BLAS.
 template <Naming naming, Routine routine, Precision precision, typename... Parameters>
-[[gnu::always_inline]] inline void intercept(const void* caller, int order,
-                                             Parameters... arguments) {
+[[gnu::always_inline]] inline Returned intercept(const void* caller, int order,
+                                                 Parameters... arguments) {
   static_assert(sizeof...(arguments) == outboard::row_of(routine).arguments.size());
   constexpr Convention convention = row_of(naming).convention;
   const RawCall raw{{routine, precision}, order, {address_of(arguments)...}};
@@ -81,10 +52,9 @@ template <Naming naming, Routine routine, Precision precision, typename... Param
   if (binding != nullptr && binding->valid_for_loads == 0 &&
       work_of<routine, convention>(raw, binding->library->width) <
           threshold.load(std::memory_order_relaxed)) [[likely]] {
-    forward<convention>((*binding->library)[raw.function], order, arguments...);
-  } else {
-    consider<convention, routine>(naming, precision, caller, order, arguments...);
+    return forward<convention>((*binding->library)[raw.function], order, arguments...);
   }
+  return consider<convention, routine>(naming, precision, caller, order, arguments...);
 }
 
 }  // namespace
@@ -124,15 +94,16 @@ using outboard::preload::Naming;
 #define ORDER_fortran outboard::cblas_column_major
 #define ORDER_cblas order
 
-#define EXPORT(naming, convention, prefix, suffix, width, routine, name, count, precision) \
-  extern "C" [[gnu::visibility("default")]] void prefix##precision##name##suffix(          \
-      PARAMETERS_##convention(count, routine, precision)) {                                \
-    outboard::preload::intercept<Naming::naming, Routine::routine, Precision::precision>(  \
-        __builtin_return_address(0), ORDER_##convention, LIST_##count(ARGUMENT, ));        \
+#define EXPORT(naming, convention, prefix, suffix, width, routine, name, count, precision)       \
+  extern "C" [[gnu::visibility("default")]] outboard::Returned prefix##precision##name##suffix(  \
+      PARAMETERS_##convention(count, routine, precision)) {                                      \
+    return outboard::preload::intercept<Naming::naming, Routine::routine, Precision::precision>( \
+        __builtin_return_address(0), ORDER_##convention, LIST_##count(ARGUMENT, ));              \
   }
 #define EXPORT_real(NAMINGS, ...) NAMINGS(EXPORT, __VA_ARGS__, s) NAMINGS(EXPORT, __VA_ARGS__, d)
 #define EXPORT_complex(NAMINGS, ...) NAMINGS(EXPORT, __VA_ARGS__, c) NAMINGS(EXPORT, __VA_ARGS__, z)
 #define EXPORT_any(...) EXPORT_real(__VA_ARGS__) EXPORT_complex(__VA_ARGS__)
+#define EXPORT_linpack(NAMINGS, ...) EXPORT(fortran, fortran, , _, unknown, __VA_ARGS__, d)
 #define EXPORT_BLAS(routine, name, count, domain) \
   EXPORT_##domain(OUTBOARD_NAMINGS, routine, name, count)
 #define EXPORT_LAPACK(routine, name, count, domain) \

@@ -73,8 +73,11 @@ TEST_F(Dispatch, StopsSendingLapackCallsThatTheDeviceGivesBack) {
   const LapackCall call{.function = {Routine::potrf, Precision::d}, .a = a, .factor = a};
   const Library library = slow_library();
   // The host sees at once that the first pivot is negative.
-  for (int round = 0; round < 20; ++round)
-    EXPECT_FALSE(dispatcher_->run(call, library, [](Reason) {}));
+  for (int round = 0; round < 20; ++round) {
+    Dispatcher::Attempt attempt = dispatcher_->attempt(call, library);
+    EXPECT_TRUE(attempt.kept());
+    dispatcher_->finish(attempt);
+  }
   const auto& kept_on_host = ledger_.rows[call.function.index()].kept_on_host;
   EXPECT_EQ(kept_on_host[static_cast<std::size_t>(Reason::nearly_singular)], 1);
   EXPECT_EQ(kept_on_host[static_cast<std::size_t>(Reason::host_faster)], 19);

@@ -123,6 +123,44 @@ def qrs(a):
     assert not np.tril(r, -1).any()
 
 
+def block_qrs(a):
+    packed, triangles, info = function("geqrt", a)(36, a)
+    assert info == 0
+    k, adjoint = min(a.shape), "C" if a.dtype.kind == "c" else "T"
+    identity = np.eye(len(a), dtype=a.dtype)
+    q = call("gemqrt", packed[:, :k], triangles, identity)
+    orthonormal(q, "gemqrt")
+    same([q, np.triu(packed)], [a], "geqrt")
+    for side, trans, expected in (("R", "N", q), ("L", adjoint, h(q)), ("R", adjoint, h(q))):
+        product = call("gemqrt", packed[:, :k], triangles, identity, side, trans)
+        same([product], [expected], f"gemqrt {side} {trans}")
+
+
+def norms(a):
+    sizes = np.abs(a).astype("d")
+    expected = {"1": sizes.sum(0).max(), "i": sizes.sum(1).max(), "M": sizes.max()}
+    for letter, value in expected.items():
+        found = function("lange", a)(letter, a)
+        assert abs(found - value) <= ORDER * np.finfo(a.dtype).eps * value, letter
+    return expected
+
+
+def conditions(a):
+    """An estimate is never below the reciprocal condition number, and seldom far above it."""
+
+    def check(estimate, matrix, letter):
+        inverse = np.linalg.inv(matrix.astype(np.promote_types(a.dtype, "d")))
+        assert 0.9 < estimate * norms(matrix)[letter] * norms(inverse)[letter] < 5
+
+    for letter in "1i":
+        check(call("gecon", call("getrf", a)[0], norms(a)[letter], letter), a, letter)
+    positive = definite(a)
+    for lower, letter in ((0, "1"), (1, "i")):
+        factor, uplo = call("potrf", positive, lower=lower), "UL"[lower]
+        check(call("pocon", factor, norms(positive)["1"], uplo), positive, "1")
+        check(call("trcon", factor, norm=letter.upper(), uplo=uplo), factor, letter)
+
+
 def least_squares(a, rank):
     b = random(len(a), 2, a.dtype.char)
     scale = np.abs(a).max()
@@ -184,12 +222,15 @@ def eigs(a):
 
 def everything(square, tall):
     solves(square)
+    conditions(square)
     choleskys(definite(square))
     eighs(hermitian(square))
     eigs(square)
     for a in (tall, h(tall)):
         lu(a)
         qrs(a)
+        block_qrs(a)
+        norms(a)
         least_squares(a, min(a.shape))
         svds(a)
 
@@ -230,6 +271,7 @@ def rank_one():
     column = random(ORDER, 1)
     for a in (np.ones((ORDER, ORDER)), column * column.T):
         qrs(a)
+        block_qrs(a)
         eighs(a)
         eigs(a)
         assert np.linalg.matrix_rank(a) == 1
@@ -268,6 +310,9 @@ def singular():
     pivots = np.arange(ORDER, dtype=np.intc)
     verdicts([(lapack.dtrtri, triangle), (lapack.dtrtrs, triangle, b), (lapack.dpotri, triangle)])
     verdicts([(lapack.dgetri, triangle, pivots), (lapack.dgels, zero_column, b)])
+    verdicts(
+        [(lapack.dgecon, triangle, 1), (lapack.dpocon, triangle, 1), (lapack.dtrcon, triangle)]
+    )
 
 
 def indefinite():
@@ -284,6 +329,7 @@ def not_finite():
         a[ORDER // 2, 1] = a[1, ORDER // 2] = poison
         verdicts([(lapack.dgesv, a, a[:, :1]), (lapack.dpotrf, a), (lapack.dgeqrf, a)])
         verdicts([(np.linalg.inv, a), (np.linalg.cholesky, a), (np.linalg.eig, a)])
+        verdicts([(lapack.dlange, "1", a), (lapack.dgeqrt, 8, a), (lapack.dgecon, a, 1)])
     # Some libraries take very long to give up on these.
     a = a[:40, :40].copy()
     a[3, 1] = a[1, 3] = np.nan

@@ -80,6 +80,44 @@ def test_the_host_reports_a_bad_argument(outboard, emulated, arguments, reason):
     assert result.report["dgeqrf"]["kept_on_host"] == {reason: 1}
 
 
+@pytest.mark.parametrize("precision", "sdcz")
+def test_norms_are_the_hosts(outboard, forced, precision):
+    source = f"""
+matrix = np.asfortranarray(a + 1j * a.T if "{precision}" in "cz" else a).astype(
+    dict(s="f", d="d", c="F", z="D")["{precision}"])
+order, work = np.full(1, n, np.intc).ctypes, np.zeros(n).ctypes
+kinds = [("lange", order), ("lansy", b"u"), ("lansy", b"L")]
+for name, second in kinds + [("lanhe", b"U"), ("lanhe", b"L")] * (matrix.dtype.kind == "c"):
+    for letter in (b"O", b"1", b"i", b"M", b"F"):
+        found = []
+        for library in (ours, host):
+            function = getattr(library, "{precision}" + name + "_")
+            function.restype = ctypes.c_float if "{precision}" in "sc" else ctypes.c_double
+            found.append(function(letter, second, order, matrix.ctypes, order, work, 1, 1))
+        assert np.isclose(*found, rtol=n * np.finfo(matrix.dtype).eps), (name, letter, found)
+"""
+    report = run(outboard, forced, source).report
+    assert len(report) == (3 if precision in "cz" else 2)
+    for row in report.values():
+        assert row["kept_on_host"] == {"unsupported": row["offloaded"] // 4}
+
+
+def test_the_report_shows_routines_that_have_no_device_form(outboard, emulated):
+    source = """
+import scipy.linalg as sl
+q, r, columns = sl.qr(a, pivoting=True)
+assert np.allclose(q @ r, a[:, columns])
+assert np.allclose(a @ sl.lstsq(a, b, lapack_driver="gelsy")[0], b)
+lower, diagonal, _ = sl.ldl(a + a.T)
+assert np.allclose(lower @ diagonal @ lower.T, a + a.T)
+"""
+    report = run(outboard, emulated, source).report
+    for name in ("dgeqp3", "dgelsy", "dsytrf"):
+        assert set(report[name]["kept_on_host"]) == {"no device form"}
+        assert report[name]["seconds"] > 0
+    assert report["dgelsy"]["calls"] == 1
+
+
 def test_a_problem_too_large_runs_on_the_host_whose_products_offload(outboard, emulated):
     source = """
 lu, x = a.copy("F"), b.copy()

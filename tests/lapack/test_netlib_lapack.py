@@ -42,8 +42,9 @@ SUITES = {
     "linear": Suite(
         "xlintst",
         "{}test.in",
-        "getrf getrs gesv getri potrf potrs posv potri trtri trtrs geqrf orgqr ormqr gels gelsd",
-        verdicts=7,
+        "getrf getrs gesv getri potrf potrs posv potri trtri trtrs "
+        "geqrf orgqr ormqr gels gelsd gecon pocon trcon geqrt gemqrt",
+        verdicts=8,
         blocks={7: "1", 8: "3", 9: "0"},
         sizes={1: "3", 2: "3 10 16", 3: "1", 4: "10", 5: "1", 6: "2"},
     ),
@@ -77,7 +78,7 @@ def input_lines(suite, folder, precision):
     """Debian's input, less the paths that test other routines."""
     text = (folder / suite.input_name.format(precision)).read_text()
     if suite is SUITES["linear"]:
-        text = re.sub(r"(?m)^[SDCZ](?!GE|PO|TR|QR|LS)[A-Z][A-Z\d]\b.*\n?", "", text)
+        text = re.sub(r"(?m)^[SDCZ](?!GE|PO|TR|QR|QT|LS)[A-Z][A-Z\d]\b.*\n?", "", text)
     if suite is SUITES["nonsymmetric"]:
         text = re.search(r"(?ms)^.EV .*?^.EV .*?$", text)[0]
     return text.splitlines()

@@ -6,9 +6,8 @@ from pathlib import Path
 import pytest
 
 PROGRAM = Path(__file__).with_name("residuals.py")
-COMMON = (
-    "getrf getrs gesv getri potrf potrs posv potri trtri trtrs geqrf gels gelsd gesvd gesdd geev"
-)
+COMMON = """getrf getrs gesv getri potrf potrs posv potri trtri trtrs geqrf gels gelsd gesvd gesdd
+            geev geqrt gemqrt gecon pocon trcon lange"""
 REAL = f"{COMMON} orgqr ormqr syev syevd syevr sygvd".split()
 COMPLEX = f"{COMMON} ungqr unmqr heev heevd heevr hegvd".split()
 
@@ -37,9 +36,13 @@ def test_awkward(outboard, forced, case):
 @pytest.mark.parametrize(
     ("case", "reason", "routines"),
     [
-        ("singular", "nearly singular", "dgesv dgetrf dgetri dpotri dtrtri dtrtrs dgels"),
+        (
+            "singular",
+            "nearly singular",
+            "dgesv dgetrf dgetri dpotri dtrtri dtrtrs dgels dgecon dtrcon",
+        ),
         ("indefinite", "nearly singular", "dpotrf dposv dsygvd"),
-        ("not_finite", "not finite", "dgesv dpotrf dgeqrf dgesdd dsyevd dgelsd"),
+        ("not_finite", "not finite", "dgesv dpotrf dgeqrf dgesdd dsyevd dgelsd dlange dgeqrt"),
     ],
 )
 def test_bad_input_gets_the_hosts_verdict(outboard, forced, case, reason, routines):

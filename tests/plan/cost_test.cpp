@@ -14,8 +14,12 @@ const DeviceRates fast_card{.start_seconds = 0.6,
                             .download = 40e9,
                             .flops = {{50e12, 50e12, 50e12, 50e12}}};
 
+Job product(Sizes sizes) {
+  return job_of(dgemm(sizes), INT64_MAX).value();
+}
+
 Estimate estimate_of(Sizes sizes, const DeviceRates& device = fast_card) {
-  return estimate(demand_of(dgemm(sizes), INT64_MAX).value(), Precision::d, host_flops, device);
+  return estimate(product(sizes), host_flops, device);
 }
 
 TEST(Cost, PrefersTheDeviceOnlyWhereArithmeticOutweighsTheLink) {
@@ -53,8 +57,7 @@ LapackCall square_call(Routine routine, std::int64_t order) {
 }
 
 bool lapack_pays(const LapackCall& call, const DeviceRates& device = fast_card) {
-  const Estimate times =
-      estimate(demand_of(call, INT64_MAX).value(), Precision::d, host_flops, device);
+  const Estimate times = estimate(job_of(call, INT64_MAX).value(), host_flops, device);
   return times.device < times.host;
 }
 
@@ -70,19 +73,22 @@ TEST(LapackCost, PrefersAFastDeviceForLargeProblemsOnly) {
 }
 
 TEST(LapackCost, RefusesOperandsThatDoNotFit) {
-  EXPECT_TRUE(demand_of(square_call(Routine::getrf, 1000), 8'000'000));
-  EXPECT_FALSE(demand_of(square_call(Routine::getrf, 1000), 7'999'999));
+  EXPECT_TRUE(job_of(square_call(Routine::getrf, 1000), 8'000'000));
+  EXPECT_FALSE(job_of(square_call(Routine::getrf, 1000), 7'999'999));
 }
 
 TEST(LapackCost, CountsTheCopiesThatNumPyIsSpared) {
   LapackCall call = square_call(Routine::getrf, 8000);
-  EXPECT_EQ(job_of(call).copy_seconds, 0);
+  const Job plain = job_of(call, INT64_MAX).value();
   call.spares_copies = true;
-  EXPECT_GT(job_of(call).copy_seconds, 0.1);
+  const Job copying = job_of(call, INT64_MAX).value();
+  EXPECT_GT(estimate(copying, host_flops, fast_card).host,
+            estimate(plain, host_flops, fast_card).host + 0.1);
+  EXPECT_NE(copying.kind(), plain.kind());
 }
 
 TEST(Experience, LeavesADeviceThatProvesSlowAndRetriesItRarely) {
-  const Job call = job_of(dgemm({1000, 1000, 1000}));
+  const Job call = product({1000, 1000, 1000});
   const Estimate model{.host = 1, .device = 0.5};
   Experience experience;
   int on_device = 0;
@@ -96,11 +102,11 @@ TEST(Experience, LeavesADeviceThatProvesSlowAndRetriesItRarely) {
   }
   EXPECT_GT(on_device, 5);
   EXPECT_LT(on_device, 20);
-  EXPECT_TRUE(experience.choose_device(job_of(dgemm({4000, 4000, 4000})), model));
+  EXPECT_TRUE(experience.choose_device(product({4000, 4000, 4000}), model));
 }
 
 TEST(Experience, ForgivesTheFirstCallOfAKind) {
-  const Job call = job_of(dgemm({1000, 1000, 1000}));
+  const Job call = product({1000, 1000, 1000});
   const Estimate model{.host = 1, .device = 0.1};
   Experience experience;
   experience.note_device(call, model, 30);
@@ -108,7 +114,7 @@ TEST(Experience, ForgivesTheFirstCallOfAKind) {
 }
 
 TEST(Experience, TurnsToTheDeviceWhenTheHostProvesSlow) {
-  const Job call = job_of(dgemm({1000, 1000, 1000}));
+  const Job call = product({1000, 1000, 1000});
   const Estimate model{.host = 1, .device = 2};
   Experience experience;
   for (int round = 0; round < 3; ++round) {
@@ -119,7 +125,7 @@ TEST(Experience, TurnsToTheDeviceWhenTheHostProvesSlow) {
 }
 
 TEST(Experience, DoesNotLeaveTheHostForOneSlowCall) {
-  const Job call = job_of(dgemm({1000, 1000, 1000}));
+  const Job call = product({1000, 1000, 1000});
   const Estimate model{.host = 1, .device = 2};
   Experience experience;
   for (const double seconds : {10, 1, 10, 1, 1}) {
@@ -129,7 +135,7 @@ TEST(Experience, DoesNotLeaveTheHostForOneSlowCall) {
 }
 
 TEST(Experience, NeverTriesADeviceThatModelAndMeasurementBothReject) {
-  const Job call = job_of(dgemm({1000, 1000, 1000}));
+  const Job call = product({1000, 1000, 1000});
   Experience experience;
   for (int round = 0; round < 1000; ++round) {
     ASSERT_FALSE(experience.choose_device(call, {.host = 1, .device = 1.2}));
@@ -138,7 +144,7 @@ TEST(Experience, NeverTriesADeviceThatModelAndMeasurementBothReject) {
 }
 
 TEST(Experience, RebalancesASharedCallAndStopsSharingIfThatDoesNotPay) {
-  const Job call = job_of(dgemm({1000, 1000, 1000}));
+  const Job call = product({1000, 1000, 1000});
   const Estimate model{.host = 1, .device = 1, .idle_fraction = 1};
   Experience experience;
   EXPECT_EQ(experience.choose_share(call, model), 0.5);
@@ -150,8 +156,8 @@ TEST(Experience, RebalancesASharedCallAndStopsSharingIfThatDoesNotPay) {
 
 TEST(Experience, AsksOnlyForTrialsThatAreCheapBesideTheCall) {
   Experience experience;
-  EXPECT_EQ(experience.useful_trial(job_of(dgemm({200, 200, 200}))), 0);
-  const Job large = job_of(dgemm({8192, 8192, 8192}));
+  EXPECT_EQ(experience.useful_trial(product({200, 200, 200})), 0);
+  const Job large = product({8192, 8192, 8192});
   EXPECT_EQ(experience.useful_trial(large), 128);
   experience.note_host_rate(Precision::d, 2.0 * 128 * 128 * 128, 1e-4);
   EXPECT_EQ(experience.useful_trial(large), 256);

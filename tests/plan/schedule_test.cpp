@@ -39,7 +39,7 @@ TEST(Schedule, MovesLittleMoreThanTheNeededTriangle) {
     const Call call =
         with_shapes(random_flags(function, random), function.precision, {5000, 3000, 700});
     const Schedule schedule = make_schedule(call, {}, 16 * gibibyte).value();
-    const Demand needed = demand_of(call, 16 * gibibyte).value();
+    const Demand needed = job_of(call, 16 * gibibyte)->demand;
     EXPECT_NEAR(bytes_of(schedule.uploads), needed.upload_bytes, 0.03 * needed.upload_bytes);
     EXPECT_NEAR(bytes_of(schedule.downloads), needed.download_bytes, 0.03 * needed.download_bytes);
   }
@@ -57,7 +57,7 @@ TEST(Schedule, ReusesBlocksUnderACap) {
   EXPECT_LE(schedule.workspace_bytes, gibibyte);
   EXPECT_LE(bytes_of(schedule.uploads), 2 * (call.a.bytes() + call.b.bytes()));
   EXPECT_EQ(bytes_of(schedule.downloads), call.c.bytes());
-  EXPECT_EQ(demand_of(call, gibibyte)->upload_bytes, bytes_of(schedule.uploads));
+  EXPECT_EQ(job_of(call, gibibyte)->demand.upload_bytes, bytes_of(schedule.uploads));
 }
 
 TEST(Schedule, StartsComputingAndDownloadingBeforeTheUploadEnds) {

@@ -16,6 +16,13 @@ Context::~Context() {
   if (ExitGuard::open()) driver().cuDevicePrimaryCtxRelease(device_);
 }
 
+int Context::attribute(CUdevice_attribute name) const {
+  const Scope scope(*this);
+  int value = 0;
+  driver().check(driver().cuDeviceGetAttribute(&value, name, device_), "describing the GPU");
+  return value;
+}
+
 void Context::verify() const {
   const Scope scope(*this);
   unsigned long long id = 0;

@@ -16,6 +16,7 @@ class Context {
   Context& operator=(const Context&) = delete;
 
   CUdevice device() const { return device_; }
+  int attribute(CUdevice_attribute name) const;
 
   // Throws if the program has reset the context, which destroys all that we made in it.
   void verify() const;

@@ -27,8 +27,8 @@ class CudaDevice final : public Device {
     api_.check(api_.cuDeviceGetName(name.data(), name.size(), context_.device()), "naming the GPU");
     api_.check(api_.cuDeviceTotalMem(&memory, context_.device()), "sizing the GPU's memory");
     return {name.data(), static_cast<std::int64_t>(memory),
-            attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
-            attribute(CU_DEVICE_ATTRIBUTE_CLOCK_RATE) / 1000};
+            context_.attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
+            context_.attribute(CU_DEVICE_ATTRIBUTE_CLOCK_RATE) / 1000};
   }
 
   std::int64_t free_memory() override {
@@ -51,7 +51,10 @@ class CudaDevice final : public Device {
   }
 
   void release(std::byte* memory) noexcept override {
-    context_.clean_up([&] { api_.cuMemFree(reinterpret_cast<CUdeviceptr>(memory)); });
+    context_.clean_up([&] {
+      api_.cuCtxSynchronize();  // freeing waits too, but does not promise to
+      api_.cuMemFree(reinterpret_cast<CUdeviceptr>(memory));
+    });
   }
 
   void pin(std::byte* host, std::int64_t bytes) override {
@@ -93,12 +96,6 @@ class CudaDevice final : public Device {
   }
 
  private:
-  int attribute(CUdevice_attribute name) const {
-    int value = 0;
-    api_.check(api_.cuDeviceGetAttribute(&value, name, context_.device()), "describing the GPU");
-    return value;
-  }
-
   const Driver& api_ = driver();
   Context context_;
 };

@@ -66,7 +66,7 @@ void Kernels::copy(const Matrix& to, const Matrix& from, const Change& change) c
   View source = view_of(from, change.region);
   if (change.transpose) std::swap(source.above, source.below);
   launch("copy", to, view_of(to, change.region), source, change.transpose, change.conjugate,
-         change.exponent);
+         change.magnitude, change.exponent);
 }
 
 void Kernels::fill(const Matrix& matrix, Region region, double value) const {

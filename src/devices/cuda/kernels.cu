@@ -73,12 +73,14 @@ __device__ double magnitude(double2 value) {
 
 }  // namespace
 
-extern "C" __global__ void copy(View to, View from, bool transpose, bool conjugate, int exponent) {
+extern "C" __global__ void copy(View to, View from, bool transpose, bool conjugate, bool absolute,
+                                int exponent) {
   __shared__ Mirror mirror;
   each_tile(to.rows, to.columns, [&](Index row, Index column) {
     if (transpose) mirror.take(from, row, column);
     each_element([&](int i, int j) {
       double2 value = transpose ? mirror.at(i, j) : load(from, row + i, column + j);
+      if (absolute) value = {magnitude(value), 0};
       if (exponent != 0) value = {ldexp(value.x, exponent), ldexp(value.y, exponent)};
       // Subtracting keeps a real number's imaginary part at +0.
       store(to, row + i, column + j, {value.x, conjugate ? 0 - value.y : value.y});

@@ -19,7 +19,7 @@ namespace outboard::cuda {
   X(cuPointerGetAttributes) X(cuMemcpyHtoDAsync) X(cuMemcpyDtoHAsync) X(cuMemcpy2DAsync) \
   X(cuStreamCreate) X(cuStreamDestroy) X(cuStreamSynchronize) X(cuEventCreate) X(cuEventDestroy) \
   X(cuEventRecord) X(cuEventQuery) X(cuMemsetD2D32Async) X(cuModuleLoadData) X(cuModuleUnload) \
-  X(cuModuleGetFunction) X(cuLaunchKernel)
+  X(cuModuleGetFunction) X(cuLaunchKernel) X(cuCtxSynchronize)
 
 #define OUTBOARD_BLAS_FUNCTIONS(X) \
   X(cublasCreate) X(cublasDestroy) X(cublasSetStream) X(cublasSetMathMode) \

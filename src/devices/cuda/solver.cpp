@@ -5,11 +5,13 @@
 #include <cmath>
 #include <cstring>
 #include <set>
+#include <utility>
 
 #include "devices/cuda/cusolver.hpp"
 #include "devices/cuda/kernels.hpp"
 #include "devices/cuda/routines.hpp"
 #include "devices/device.hpp"
+#include "plan/tiling.hpp"
 
 // A function of cuSOLVER's, and the one that sizes its workspaces, as their types and names.
 #define OUTBOARD_GENERIC(name) decltype(cusolverDnX##name##_bufferSize), decltype(cusolverDnX##name)
@@ -71,12 +73,6 @@ class CudaSolver final : public Solver {
           fmt::format("{} may lower cuSOLVER's precision; unset it to offload LAPACK", variable));
     }
     const Context::Scope scope(context_);
-    int ratio = 0;
-    api_.check(
-        api_.cuDeviceGetAttribute(&ratio, CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO,
-                                  context_.device()),
-        "describing the GPU");
-    fast_double_ = ratio <= 4;
     api_.check(api_.cuStreamCreate(&stream_, CU_STREAM_NON_BLOCKING), "making a stream");
     parts_ = std::make_unique<Parts>(stream_);
     CUdeviceptr word = 0;
@@ -94,38 +90,48 @@ class CudaSolver final : public Solver {
     static_cast<void>(parts_.release());
   }
 
-  bool has_fast_double() const override { return fast_double_; }
+  bool has_fast_double() const override {
+    return context_.attribute(CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO) <= 4;
+  }
+
+  void wait() override {
+    if (!std::exchange(queued_, false)) return;
+    const Context::Scope scope(context_);
+    api_.check(api_.cuStreamSynchronize(stream_), "running on the GPU");
+  }
 
   void read(std::byte* host, const Matrix& from) override {
     const Matrix packed = contiguous(from);
     if (packed.data != from.data) copy(packed, from, {});
-    finish([&] {
+    queue([&] {
       api_.check(api_.cuMemcpyDtoHAsync(host, reinterpret_cast<CUdeviceptr>(packed.data),
                                         packed.bytes(), stream_),
                  "copying from the GPU");
     });
+    wait();
   }
 
   void write(const Matrix& to, const std::byte* host) override {
     const Matrix packed = contiguous(to);
-    finish([&] {
+    queue([&] {
       api_.check(api_.cuMemcpyHtoDAsync(reinterpret_cast<CUdeviceptr>(packed.data), host,
                                         packed.bytes(), stream_),
                  "copying to the GPU");
     });
+    wait();
     if (packed.data != to.data) copy(to, packed, {});
   }
 
   void copy(const Matrix& to, const Matrix& from, const Change& change) override {
-    finish([&] { parts_->kernels.copy(to, from, change); });
+    queue([&] { parts_->kernels.copy(to, from, change); });
   }
 
   void fill(const Matrix& matrix, Region region, double value) override {
-    finish([&] { parts_->kernels.fill(matrix, region, value); });
+    queue([&] { parts_->kernels.fill(matrix, region, value); });
   }
 
   double largest(const Matrix& matrix) override {
-    finish([&] {
+    queue([&] {
       parts_->kernels.fill(word_, Region::all, 0);
       parts_->kernels.largest(matrix, word_.data);
     });
@@ -134,14 +140,14 @@ class CudaSolver final : public Solver {
   }
 
   void pivot_terms(const Matrix& sums, const Matrix& factors) override {
-    finish([&] {
+    queue([&] {
       parts_->kernels.fill(sums, Region::all, 0);
       parts_->kernels.pivot_terms(sums, factors);
     });
   }
 
   void compute(const Call& call) override {
-    finish([&] { parts_->routines.launch(call); });
+    queue([&] { parts_->routines.launch(call); });
   }
 
   bool lu(const Matrix& a, std::span<std::int64_t> pivots) override {
@@ -256,23 +262,16 @@ class CudaSolver final : public Solver {
     return value;
   }
 
-  // Whatever `queue` throws, nothing of it is left running, and a fault of the GPU comes first.
-  template <typename Queue>
-  void finish(Queue&& queue) {
+  template <typename Body>
+  void queue(Body&& body) {
     const Context::Scope scope(context_);
-    const auto wait = [&] { api_.check(api_.cuStreamSynchronize(stream_), "running on the GPU"); };
-    try {
-      queue();
-    } catch (const Declined&) {
-      wait();
-      throw;
-    }
-    wait();
+    queued_ = true;
+    body();
   }
 
   template <typename Declared, typename Arguments>
   void vendor(const std::string& name, const Matrix& a, const Arguments& arguments) {
-    finish([&] {
+    queue([&] {
       std::apply([&](auto... each) { parts_->cusolver.call<Declared>(name, each...); }, arguments);
       if (used_.emplace(name, a.precision).second) renew_exit_guard();
     });
@@ -294,7 +293,7 @@ class CudaSolver final : public Solver {
     vendor<Size>(name + "_bufferSize", a,
                  std::tuple_cat(std::tuple(parameters()), arguments,
                                 std::tuple(type_of(a), &work.device_bytes, &work.host_bytes)));
-    const auto offset = static_cast<std::int64_t>(work.device_bytes + 255) / 256 * 256;
+    const auto offset = round_up(static_cast<std::int64_t>(work.device_bytes), device_alignment);
     work.device = scratch_.borrow(offset + (extra == nullptr ? 0 : extra->bytes()));
     if (extra != nullptr) extra->data = work.device + offset;
     return work;
@@ -337,7 +336,7 @@ class CudaSolver final : public Solver {
   CUstream stream_ = nullptr;
   std::unique_ptr<Parts> parts_;
   Matrix word_{nullptr, 1, 1, 1, Precision::d};  // for a number that the host will read
-  bool fast_double_ = false;
+  bool queued_ = false;
   std::set<std::pair<std::string, Precision>> used_;
 };
 

@@ -37,6 +37,7 @@ class EmulatedDevice final : public Device {
   }
 
   void release(std::byte* memory) noexcept override {
+    hardware_.catch_up();
     used_ -= hardware_.memory.remove(memory);
     std::free(memory);
   }

@@ -4,8 +4,10 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <mutex>
+#include <utility>
 
 #include "devices/device.hpp"
 
@@ -52,6 +54,11 @@ struct Hardware {
   std::mutex processor{};
   std::atomic<std::int64_t> operations = 0;
   std::atomic<bool> lost = false;
+  std::function<void()> deferred{};  // the solver's last operation, if it has yet to run
+
+  void catch_up() {
+    if (deferred) std::exchange(deferred, nullptr)();
+  }
 
   DeviceError fault() const {
     return DeviceError{"the emulated device failed at operation " +

@@ -32,6 +32,17 @@ void each_element(const Matrix& matrix, Region region, Visit visit) {
   }
 }
 
+void copy_now(const Matrix& to, const Matrix& from, const Change& change) {
+  each_element(to, change.region, [&](std::int64_t row, std::int64_t column) {
+    Number value = change.transpose ? load(from, column, row) : load(from, row, column);
+    if (change.magnitude) value = std::abs(value);
+    if (change.exponent != 0)
+      value = {std::ldexp(value.real(), change.exponent),
+               std::ldexp(value.imag(), change.exponent)};
+    store(to, row, column, change.conjugate ? std::conj(value) : value);
+  });
+}
+
 char letter_of(Transpose transpose) {
   return "NTC"[static_cast<std::size_t>(transpose)];
 }
@@ -41,6 +52,8 @@ class EmulatedSolver final : public Solver {
   EmulatedSolver(Hardware& hardware, Scratch& scratch) : hardware_(hardware), scratch_(scratch) {}
 
   bool has_fast_double() const override { return false; }
+
+  void wait() override { hardware_.catch_up(); }
 
   void read(std::byte* host, const Matrix& from) override {
     admit({from});
@@ -57,20 +70,15 @@ class EmulatedSolver final : public Solver {
   }
 
   void copy(const Matrix& to, const Matrix& from, const Change& change) override {
-    admit({to, from});
-    each_element(to, change.region, [&](std::int64_t row, std::int64_t column) {
-      Number value = change.transpose ? load(from, column, row) : load(from, row, column);
-      if (change.exponent != 0)
-        value = {std::ldexp(value.real(), change.exponent),
-                 std::ldexp(value.imag(), change.exponent)};
-      store(to, row, column, change.conjugate ? std::conj(value) : value);
-    });
+    defer({to, from}, [=] { copy_now(to, from, change); });
   }
 
   void fill(const Matrix& matrix, Region region, double value) override {
-    admit({matrix});
-    each_element(matrix, region,
-                 [&](std::int64_t row, std::int64_t column) { store(matrix, row, column, value); });
+    defer({matrix}, [=] {
+      each_element(matrix, region, [&](std::int64_t row, std::int64_t column) {
+        store(matrix, row, column, value);
+      });
+    });
   }
 
   double largest(const Matrix& matrix) override {
@@ -96,8 +104,7 @@ class EmulatedSolver final : public Solver {
   }
 
   void compute(const Call& call) override {
-    admit({call.c, call.a, call.b});
-    compute_plainly(call);
+    defer({call.c, call.a, call.b}, [=] { compute_plainly(call); });
   }
 
   bool lu(const Matrix& a, std::span<std::int64_t> pivots) override {
@@ -166,7 +173,7 @@ class EmulatedSolver final : public Solver {
       store(v, row, column, load(v, column, row));
       store(v, column, row, below);
     });
-    copy(v, v, {.conjugate = true});
+    copy_now(v, v, {.conjugate = true});
     return converged && load(values, a.columns - 1, 0).real() >=
                             (is_single(a.precision) ? 1e-4 : 1e-14) * load(values, 0, 0).real();
   }
@@ -192,6 +199,7 @@ class EmulatedSolver final : public Solver {
  private:
   // The first matrix is the one that a fault spoils.
   void admit(std::initializer_list<Matrix> matrices) {
+    wait();
     const Matrix& first = *matrices.begin();
     if (first.empty()) throw DeviceError("emulated device: an empty operand");
     for (const Matrix& matrix : matrices) {
@@ -204,8 +212,15 @@ class EmulatedSolver final : public Solver {
     throw hardware_.fault();
   }
 
+  // Left for as long as the interface allows, so that a missing wait gives a wrong result.
+  void defer(std::initializer_list<Matrix> matrices, std::function<void()> operation) {
+    admit(matrices);
+    hardware_.deferred = std::move(operation);
+  }
+
   // A vendor's routine uses a workspace, and so spoils whatever was on loan.
   void begin_factorization(std::initializer_list<Matrix> matrices) {
+    wait();
     const std::int64_t bytes = matrices.begin()->column_bytes();
     std::memset(scratch_.borrow(bytes), 0xff, bytes);
     admit(matrices);
