@@ -7,14 +7,15 @@ target_link_libraries(outboard_base PUBLIC fmt::fmt-header-only Threads::Threads
 add_library(outboard_core STATIC
   call/lapack_arguments.cpp
   devices/catalog.cpp
-  engine/accelerator.cpp engine/calibration.cpp engine/dispatcher.cpp engine/lapack_runner.cpp
-  engine/mover.cpp engine/offloader.cpp engine/pipeline.cpp engine/rate_cache.cpp engine/stager.cpp
+  engine/accelerator.cpp engine/calibration.cpp engine/dispatcher.cpp engine/division.cpp
+  engine/lapack_runner.cpp engine/mover.cpp engine/offloader.cpp engine/pipeline.cpp
+  engine/rate_cache.cpp engine/stager.cpp engine/team.cpp
   host/host_blas.cpp host/host_workspace.cpp
   lapack/block_qr.cpp lapack/eigenproblems.cpp lapack/exchange.cpp lapack/linear_systems.cpp
   lapack/norms.cpp lapack/orthogonal.cpp lapack/singular.cpp lapack/steps.cpp
   memory/arena.cpp memory/copy.cpp memory/host_memory.cpp memory/prefault.cpp
-  plan/cost.cpp plan/experience.cpp plan/lapack_cost.cpp plan/schedule.cpp plan/steps.cpp
-  plan/tiling.cpp
+  plan/balance.cpp plan/cost.cpp plan/experience.cpp plan/lapack_cost.cpp plan/schedule.cpp
+  plan/steps.cpp plan/tiling.cpp
   report/render.cpp report/session.cpp
   settings/settings.cpp settings/values.cpp
   system/cores.cpp system/threads.cpp)

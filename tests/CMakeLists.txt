@@ -5,6 +5,7 @@ add_executable(engine_tests
   call/call_test.cpp
   devices/conformance_test.cpp
   engine/dispatcher_test.cpp engine/offloader_test.cpp engine/recovery_test.cpp
+  engine/team_test.cpp
   host/plain_kernels_test.cpp
   lapack/drivers_test.cpp
   plan/cost_test.cpp plan/schedule_test.cpp

@@ -14,9 +14,6 @@ struct Tile {
   Range columns;
 
   bool empty() const { return rows.size() == 0 || columns.size() == 0; }
-  bool contains(const Tile& other) const {
-    return rows.contains(other.rows) && columns.contains(other.columns);
-  }
 };
 
 // With alpha = 0, the equivalent call of depth zero, which only scales the output and so cannot

@@ -9,6 +9,7 @@
 #include "cli/workload.hpp"
 #include "devices/catalog.hpp"
 #include "engine/accelerator.hpp"
+#include "engine/division.hpp"
 #include "host/host_blas.hpp"
 #include "settings/values.hpp"
 #include "system/stopwatch.hpp"
@@ -82,7 +83,7 @@ void compare(Function function, const Library& library, Offloader* offloader,
     std::optional<double> device;
     if (time_device) {
       device = best_seconds([&] {
-        const Outcome outcome = offloader->run(call, library, 0);
+        const Outcome outcome = run_divided(call, *offloader, library);
         if (outcome.setback) throw DeviceError(outcome.message);
       });
     }

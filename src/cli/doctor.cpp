@@ -11,6 +11,7 @@
 #include "cli/workload.hpp"
 #include "devices/catalog.hpp"
 #include "engine/accelerator.hpp"
+#include "engine/division.hpp"
 #include "engine/entry.hpp"
 #include "host/host_blas.hpp"
 #include "host/plain_kernels.hpp"
@@ -87,7 +88,7 @@ void check_device(const DeviceChoice& choice, const Settings& settings, Findings
   constexpr std::int64_t order = 200;
   const Workload actual({Routine::gemm, Precision::d}, order);
   const Workload expected({Routine::gemm, Precision::d}, order);
-  const Outcome outcome = offloader->run(actual.call(), {}, 0);
+  const Outcome outcome = run_divided(actual.call(), *offloader);
   if (outcome.setback) {
     return findings.broken(fmt::format("device {}: {}", status.name, outcome.message));
   }

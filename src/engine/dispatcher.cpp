@@ -35,7 +35,8 @@ std::uint64_t work_of(const LapackCall& call) {
 Dispatcher::Dispatcher(const Settings& settings, Ledger* ledger)
     : settings_(settings),
       ledger_(ledger),
-      accelerator_(preferred_device(settings.devices), settings),
+      team_(settings.devices.empty() ? std::vector{preferred_device({})} : settings.devices,
+            settings, ledger),
       idle_(settings.offload == Offload::never) {}
 
 void Dispatcher::run(const Call& call, const Library& library,
@@ -43,7 +44,7 @@ void Dispatcher::run(const Call& call, const Library& library,
   Attempt attempt{call.function(), &library};
   const Decision& decision = attempt.decision = decide(call, library);
   Outcome& outcome = attempt.outcome;
-  if (!decision.stays) outcome = decision.offloader->run(call, library, decision.host_share);
+  if (!decision.stays) outcome = team_.run(call, *decision.offloader, library, decision.host_share);
   release_booking(decision);
   if (decision.stays || outcome.untouched) outcome.host_seconds = seconds_of(original);
   learn(attempt);
@@ -88,20 +89,20 @@ Dispatcher::Decision Dispatcher::decide(const AnyCall& call, const Library& libr
   const Shield shield;
   if constexpr (lapack) {
     const bool left_vectors = call.method() == Method::eigen && call.left;
-    if (call.unsupported || (left_vectors && !accelerator_.status().solver.left_eigenvectors))
+    if (call.unsupported || (left_vectors && !team_.status(true).solver.left_eigenvectors))
       return {Reason::unsupported};
   }
   const Routine routine = function_of(call).routine;
   if ((!lapack || method_of(routine) == Method::norm) && settings_.host_share == 1.0)
     return {Reason::host_share};
   Decision decision = forced
-                          ? Decision{.offloader = accelerator_.ready(std::nullopt, lapack)}
+                          ? Decision{.offloader = team_.ready(std::nullopt, lapack)}
                           : decide_by_cost(
                                 function_of(call),
                                 [&](std::int64_t memory) { return job_of(call, memory); }, library);
-  if (ledger_ != nullptr) ledger_->device.set_once(accelerator_.status().name);
+  if (ledger_ != nullptr) ledger_->device.set_once(team_.status(lapack).name);
   if (decision.stays) return decision;
-  if (decision.offloader == nullptr) return unusable_device();
+  if (decision.offloader == nullptr) return unusable_device(lapack);
   if (!lapack && settings_.host_share) decision.host_share = *settings_.host_share;
   return decision;
 }
@@ -112,9 +113,9 @@ Dispatcher::Decision Dispatcher::decide_by_cost(Function function, const JobWith
                                                 const Library& library) {
   const auto [routine, precision] = function;
   for (bool pays_start = false;;) {
-    const Accelerator::Status device = accelerator_.status();
+    const Accelerator::Status device = team_.status(is_lapack(routine));
     if (device.unusable || (is_lapack(routine) && !device.no_solver.empty()))
-      return unusable_device();
+      return unusable_device(is_lapack(routine));
     const std::optional<Job> fitted = job_within(device.memory);
     if (!fitted) return {Reason::device_full};
     const Job& job = *fitted;
@@ -131,8 +132,8 @@ Dispatcher::Decision Dispatcher::decide_by_cost(Function function, const JobWith
       pays_start = pays_start || start_seconds(job.function, device) > 0;
     }
     // The thread that is starting the device needs the loader's lock, which this one may hold.
-    if (accelerator_.starting()) return {Reason::device_busy};
-    decision.offloader = accelerator_.ready(precision, is_lapack(routine));
+    if (team_.starting()) return {Reason::device_busy};
+    decision.offloader = team_.ready(precision, is_lapack(routine));
     if (decision.offloader == nullptr || device.measured_flops[precision] == 0) continue;
     const std::lock_guard lock(mutex_);
     backlog_ += decision.booked_seconds;
@@ -192,8 +193,8 @@ bool Dispatcher::try_host_rate(const Job& job, const Library& library) {
   }
 }
 
-Dispatcher::Decision Dispatcher::unusable_device() {
-  const Accelerator::Status device = accelerator_.status();
+Dispatcher::Decision Dispatcher::unusable_device(bool lapack) {
+  const Accelerator::Status device = team_.status(lapack);
   if (!device.unusable) {
     if (ledger_ != nullptr) ledger_->problem.set_once(device.no_solver);
     return {Reason::unsupported};
@@ -246,11 +247,11 @@ void Dispatcher::release_booking(const Decision& decision) {
 
 void Dispatcher::before_fork() {
   mutex_.lock();
-  accelerator_.before_fork();
+  team_.before_fork();
 }
 
 void Dispatcher::after_fork(bool in_child) {
-  accelerator_.after_fork(in_child);
+  team_.after_fork(in_child);
   mutex_.unlock();
 }
 

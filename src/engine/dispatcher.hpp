@@ -7,7 +7,7 @@
 #include <optional>
 #include <set>
 
-#include "engine/accelerator.hpp"
+#include "engine/team.hpp"
 #include "plan/experience.hpp"
 #include "report/ledger.hpp"
 #include "system/stopwatch.hpp"
@@ -68,14 +68,14 @@ class Dispatcher {
   // What is still to be loaded before the device can make this call.
   double start_seconds(Function function, const Accelerator::Status& device) const;
   bool try_host_rate(const Job& job, const Library& library);
-  Decision unusable_device();
+  Decision unusable_device(bool lapack);
   void release_booking(const Decision& decision);
   void learn(const Attempt& attempt);
   void record(const Attempt& attempt);
 
   const Settings settings_;
   Ledger* const ledger_;
-  Accelerator accelerator_;
+  Team team_;
   std::atomic<bool> idle_;
 
   std::mutex mutex_;  // guards the rest, and is never held for long

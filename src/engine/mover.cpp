@@ -17,8 +17,7 @@ void Mover::run(const Schedule& schedule, const Matrix& device, const Matrix& ho
   const PipelineResult result =
       run_pipeline(schedule, device.data, queues_, stager_,
                    device_.is_pinned(host) ? PinnedOperands{host} : PinnedOperands{});
-  traffic_.to_device += result.traffic.to_device;
-  traffic_.from_device += result.traffic.from_device;
+  traffic_ += result.traffic;
   written = written || result.delivered > 0 || result.damaged;
   if (!result.failure.empty()) throw DeviceError(result.failure);
 }

@@ -2,14 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <thread>
-
 #include "engine/lost_input.hpp"
-#include "host/host_blas.hpp"
-#include "plan/tiling.hpp"
 #include "system/shield.hpp"
 #include "system/stopwatch.hpp"
-#include "system/threads.hpp"
 
 namespace outboard {
 
@@ -18,37 +13,6 @@ Offloader::Offloader(std::unique_ptr<Device> device, int threads, std::int64_t m
       queues_(*device_),
       workspace_(*device_, memory_cap),
       stager_(*device_, threads) {}
-
-Outcome Offloader::run(const Call& call, const Library& library, double host_share) {
-  const Uncancellable uncancellable;
-  Outcome outcome;
-  std::vector<Tile> undone;
-  Division division;
-  const Tile& host = division.host;
-  std::thread conductor;
-  try {
-    const Shield shield;
-    division = divide(call, host_share);
-    // The program's library runs on the program's thread, where its thread settings apply.
-    if (!host.empty())
-      conductor = start_thread([&] { undone = run_on_device(call, host, outcome); });
-  } catch (const std::system_error&) {
-    division = {};
-  }
-
-  if (host.empty()) {
-    const Shield shield;
-    undone = run_on_device(call, {}, outcome);
-  } else {
-    const double seconds = seconds_of([&] { compute_on_host(library, call, host); });
-    conductor.join();
-    outcome.host_seconds = seconds;
-    if (outcome.untouched) undone = division.device;
-    outcome.untouched = false;
-  }
-  for (const Tile& tile : undone) compute_on_host(library, call, tile);
-  return outcome;
-}
 
 void Offloader::start_solver() {
   const std::lock_guard lock(mutex_);
@@ -85,8 +49,9 @@ void Offloader::note_setback(Outcome& outcome, Reason reason, const std::string&
   failed_ = true;
 }
 
-std::vector<Tile> Offloader::run_on_device(const Call& call, const Tile& host,
-                                           Outcome& outcome) noexcept {
+std::vector<Tile> Offloader::run(const Call& call, const std::optional<Tile>& band,
+                                 Outcome& outcome) noexcept {
+  const Shield shield;
   const std::lock_guard lock(mutex_);
   const Stopwatch watch;
   const auto give_up = [&](Reason reason, const std::string& message) {
@@ -99,7 +64,7 @@ std::vector<Tile> Offloader::run_on_device(const Call& call, const Tile& host,
   PinnedOperands pinned;
   try {
     device_->verify();
-    schedule = prepare(call, host);
+    schedule = prepare(call, band);
     for (const Matrix& operand : {call.a, call.b, call.c}) {
       if (!operand.empty() && device_->is_pinned(operand)) pinned.push_back(operand);
     }
@@ -133,15 +98,15 @@ std::vector<Tile> Offloader::run_on_device(const Call& call, const Tile& host,
   return undone;
 }
 
-std::optional<Schedule> Offloader::prepare(const Call& call, const Tile& host) {
-  std::optional<Schedule> schedule = make_schedule(call, host, workspace_.cap());
+std::optional<Schedule> Offloader::prepare(const Call& call, const std::optional<Tile>& band) {
+  std::optional<Schedule> schedule = make_schedule(call, band, workspace_.cap());
   // Asking for the free memory is slow, so it is done only when the workspace must grow. Another
   // process may take that memory before we do, hence the loop.
   while (schedule && schedule->workspace_bytes > workspace_.size()) {
     const std::int64_t wanted = schedule->workspace_bytes;
     const std::int64_t limit = workspace_.limit();
     if (wanted <= limit && workspace_.reserve(wanted)) break;
-    schedule = make_schedule(call, host, wanted > limit ? limit : wanted / 2);
+    schedule = make_schedule(call, band, wanted > limit ? limit : wanted / 2);
   }
   return schedule;
 }

@@ -32,9 +32,10 @@ class Offloader {
  public:
   Offloader(std::unique_ptr<Device> device, int threads, std::int64_t memory_cap);
 
-  // Computes the call on the device, with `host_share` of it in `library` at the same time. If the
-  // device stops part way, the library finishes. Callers on several threads take turns.
-  Outcome run(const Call& call, const Library& library, double host_share);
+  // Computes the call, or a band of it, and returns the tiles that a setback has left for the host,
+  // unless the output is untouched. Callers on several threads take turns.
+  std::vector<Tile> run(const Call& call, const std::optional<Tile>& band,
+                        Outcome& outcome) noexcept;
 
   // Throws Declined if the device cannot do LAPACK.
   void start_solver();
@@ -52,9 +53,7 @@ class Offloader {
   }
 
  private:
-  // Returns the tiles that it left undone.
-  std::vector<Tile> run_on_device(const Call& call, const Tile& host, Outcome& outcome) noexcept;
-  std::optional<Schedule> prepare(const Call& call, const Tile& host);
+  std::optional<Schedule> prepare(const Call& call, const std::optional<Tile>& band);
   void note_setback(Outcome& outcome, Reason reason, const std::string& message);
 
   std::mutex mutex_;

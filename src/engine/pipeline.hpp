@@ -26,6 +26,12 @@ struct Traffic {
   std::int64_t to_device = 0;
   std::int64_t from_device = 0;
   std::int64_t staged = 0;  // the bytes, either way, that went through a slot
+
+  void operator+=(const Traffic& more) {
+    to_device += more.to_device;
+    from_device += more.from_device;
+    staged += more.staged;
+  }
 };
 
 struct PipelineResult {

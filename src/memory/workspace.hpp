@@ -22,8 +22,9 @@ class Workspace {
 
   // How large it could be now. A sixteenth of the device's memory is left to the vendor's own
   // needs.
-  std::int64_t limit() const {
+  std::int64_t limit() {
     const std::int64_t available = device_.free_memory() + size_;
+    most_kept_ = available / 8;  // so that a pool of idle processes cannot fill the device
     return std::min(cap_, std::max(size_, available - available / 16));
   }
 

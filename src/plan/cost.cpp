@@ -10,9 +10,6 @@ namespace {
 
 // The pipeline cannot hide the start of the upload or the end of the download.
 constexpr double unhidden_fraction = 0.2;
-// Sharing a call costs a thread and a second pass over an operand, and its estimate has errors.
-constexpr double least_useful_share = 0.1;
-constexpr double shortest_shared_seconds = 5e-3;
 
 std::optional<Demand> demand_of(const Call& whole_call, std::int64_t memory) {
   const Call call = without_unused_operands(whole_call);

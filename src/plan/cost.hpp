@@ -54,6 +54,10 @@ struct Estimate {
 
 Estimate estimate(const Job& job, double host_rate, const DeviceRates& device);
 
+// Sharing a call costs a thread and a second pass over an operand, and its estimate has errors.
+inline constexpr double least_useful_share = 0.1;
+inline constexpr double shortest_shared_seconds = 5e-3;
+
 // The host's share at which both finish together, or zero when that would gain little.
 double best_host_share(const Estimate& estimate);
 

@@ -12,16 +12,9 @@ constexpr std::int64_t largest_trial = 1024;
 constexpr double trial_fraction = 1.0 / 32;
 // Retrying the losing side takes at most this part of the time.
 constexpr double retry_fraction = 1.0 / 50;
-// The first calls of a kind may wait for pages or for sleeping threads.
-constexpr int telling_samples = 3;
 constexpr int most_futile_shares = 2;
 
 }  // namespace
-
-void Experience::Smoothed::add(double sample) {
-  const double earlier = samples < telling_samples ? value : (value + sample) / 2;
-  value = samples++ == 0 ? sample : std::min(sample, earlier);
-}
 
 double Experience::host_flops(Precision precision) const {
   return best_[precision] > 0 ? best_[precision] : slowest_host_flops;
@@ -59,7 +52,7 @@ Estimate Experience::corrected(const Job& job, const Estimate& model) const {
   if (seen.host_seconds_per_flop.samples > 0) {
     result.host = seen.host_seconds_per_flop.value * job.flops;
   }
-  if (seen.device_error.samples > 0) result.device *= seen.device_error.value;
+  result.device *= seen.device_factor.value();
   return result;
 }
 
@@ -101,10 +94,7 @@ void Experience::note_device(const Job& job, const Estimate& model, double secon
     seen.futile_shares = std::max(seconds, host_seconds) > alone ? seen.futile_shares + 1 : 0;
     note_host_part(job, host_share, host_seconds);
   }
-  const double error = seconds / (model.device * (1 - host_share));
-  // The first call of a kind may have had to load kernels or grow the workspace.
-  if (seen.device_warm || error < 1) seen.device_error.add(error);
-  seen.device_warm = true;
+  seen.device_factor.add(seconds / (model.device * (1 - host_share)));
 }
 
 }  // namespace outboard

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "plan/cost.hpp"
+#include "plan/smoothed.hpp"
 
 namespace outboard {
 
@@ -39,18 +40,9 @@ class Experience {
                    double host_seconds = 0);
 
  private:
-  // A measured quantity that interference can only raise: it is the least of the first few samples,
-  // and after them falls at once and rises by halves.
-  struct Smoothed {
-    double value = 0;
-    int samples = 0;
-    void add(double sample);
-  };
-
   struct Similar {
     Smoothed host_seconds_per_flop;
-    Smoothed device_error;  // measured over modelled
-    bool device_warm = false;
+    DeviceFactor device_factor;
     int futile_shares = 0;  // in a row
     double seconds_since_retry = 0;
   };

@@ -45,11 +45,12 @@ Transfer transfer_of(const Matrix& host, Part part, const Tile& strip, std::int6
 // run out, the block unused for longest leaves, which lets its successor be uploaded earliest.
 class Builder {
  public:
-  Builder(const Call& call, const Tiling& tiling)
+  Builder(const Call& call, const Tiling& tiling, const Tile& band)
       : tiling_(tiling),
         piece_bytes_(piece_bytes(call.a.bytes() + call.b.bytes() + call.c.bytes())),
         columns_backward_(runs_backward(call) && call.side == Side::right) {
-    if (!call.reads_output() && call.part_of_c() == Part::all) schedule_.fresh_output = call.c;
+    if (!call.reads_output() && call.part_of_c() == Part::all)
+      schedule_.fresh_output = call.c.block(band.rows, band.columns);
   }
 
   void add(const Term& term) {
@@ -149,9 +150,9 @@ class Builder {
   Schedule schedule_;
 };
 
-Schedule build(const Call& call, const Tiling& tiling, const Tile& host) {
-  Builder builder(call, tiling);
-  for (const Term& term : order_terms(call, tiling, host)) builder.add(term);
+Schedule build(const Call& call, const Tiling& tiling, const Tile& band) {
+  Builder builder(call, tiling, band);
+  for (const Term& term : order_terms(call, tiling, band)) builder.add(term);
   return builder.finish();
 }
 
@@ -170,18 +171,19 @@ std::vector<Transfer> whole_transfers(const Matrix& host, Part part, std::int64_
   return transfers;
 }
 
-std::optional<Schedule> make_schedule(const Call& whole_call, const Tile& host,
+std::optional<Schedule> make_schedule(const Call& whole_call, const std::optional<Tile>& band,
                                       std::int64_t memory) {
   const Call call = without_unused_operands(whole_call);
-  // Without a host share, at least a triangle of each operand needs a place.
+  const Tile own = band.value_or(Tile{{0, call.c.rows}, {0, call.c.columns}});
+  // For a whole call, at least a triangle of each operand needs a place.
   const std::int64_t largest = std::max({call.a.bytes(), call.b.bytes(), call.c.bytes()});
-  if (!host.empty() || largest / 2 <= memory) {
-    Schedule resident = build(call, resident_tiling(call), host);
+  if (band || largest / 2 <= memory) {
+    Schedule resident = build(call, resident_tiling(call), own);
     if (resident.workspace_bytes <= memory) return resident;
   }
   const std::optional<Tiling> tiling = streaming_tiling(call, memory);
   if (!tiling) return std::nullopt;
-  return build(call, *tiling, host);
+  return build(call, *tiling, own);
 }
 
 }  // namespace outboard

@@ -52,8 +52,9 @@ struct Schedule {
 // Transfers for all of a matrix, to or from one on the device that starts at offset 0.
 std::vector<Transfer> whole_transfers(const Matrix& host, Part part, std::int64_t stride);
 
-// The schedule for all of a call's output outside `host`, within `memory` bytes of workspace.
+// The schedule for a call, or for a band of it from `divide`, within `memory` bytes of workspace.
 // Nothing if that is too little.
-std::optional<Schedule> make_schedule(const Call& call, const Tile& host, std::int64_t memory);
+std::optional<Schedule> make_schedule(const Call& call, const std::optional<Tile>& band,
+                                      std::int64_t memory);
 
 }  // namespace outboard

@@ -8,14 +8,15 @@ namespace {
 
 using Position = std::pair<std::int64_t, std::int64_t>;
 
-// Ranges covering [0, length), with a boundary where the host's part begins.
-std::vector<Range> cut_around(std::int64_t length, Range host, std::int64_t longest,
-                              bool backward) {
-  const std::int64_t boundary = host.size() == 0 ? 0 : host.begin;
-  std::vector<Range> ranges = cut({0, boundary}, longest);
-  const std::vector<Range> rest = cut({boundary, length}, longest);
-  ranges.insert(ranges.end(), rest.begin(), rest.end());
-  if (backward) std::reverse(ranges.begin(), ranges.end());
+// The rows of a rank update are cut like its columns where the two meet, at the diagonal.
+std::vector<Range> cut_rows(const Call& call, const Tile& band, std::int64_t longest) {
+  if (call.family() != Family::rank_update) return cut(band.rows, longest);
+  std::vector<Range> ranges;
+  for (const Range range : {Range{band.rows.begin, band.columns.begin}, band.columns,
+                            Range{band.columns.end, band.rows.end}}) {
+    const std::vector<Range> more = cut(range, longest);
+    ranges.insert(ranges.end(), more.begin(), more.end());
+  }
   return ranges;
 }
 
@@ -64,12 +65,14 @@ void append_group(const Call& call, std::vector<OpenTile>& group, const std::vec
 
 }  // namespace
 
-std::vector<Term> order_terms(const Call& call, const Tiling& tiling, const Tile& host) {
+std::vector<Term> order_terms(const Call& call, const Tiling& tiling, const Tile& band) {
   const bool left = call.side == Side::left;
-  const bool backward = runs_backward(call);
-  const std::vector<Range> rows = cut_around(call.c.rows, host.rows, tiling.rows, backward && left);
-  const std::vector<Range> columns =
-      cut_around(call.c.columns, host.columns, tiling.columns, backward && !left);
+  std::vector<Range> rows = cut_rows(call, band, tiling.rows);
+  std::vector<Range> columns = cut(band.columns, tiling.columns);
+  if (runs_backward(call)) {
+    std::vector<Range>& side = left ? rows : columns;
+    std::reverse(side.begin(), side.end());
+  }
   std::vector<Range> depths =
       call.has_side() ? (left ? rows : columns) : cut({0, call.depth()}, tiling.depth);
   if (depths.empty()) depths.emplace_back();
@@ -86,7 +89,7 @@ std::vector<Term> order_terms(const Call& call, const Tiling& tiling, const Tile
          growing_square(std::min(tiling.group_rows, std::ssize(rows) - top),
                         std::min(tiling.group_columns, std::ssize(columns) - start))) {
       const Tile tile{rows[top + down], columns[start + across]};
-      if (host.contains(tile) || !in_output(call, tile)) continue;
+      if (!in_output(call, tile)) continue;
       const std::int64_t panel = left ? start + across : top + down;
       group.push_back({tile, call.family() == Family::triangular ? panel : tiles++});
     }

@@ -17,8 +17,8 @@ struct Term {
   std::int64_t chain = 0;
 };
 
-// All the terms outside `host`. The tiles of trmm and trsm finish in the order that lets the host
-// take over after any of them.
-std::vector<Term> order_terms(const Call& call, const Tiling& tiling, const Tile& host);
+// All the terms of a band from `divide`. The tiles of trmm and trsm finish in the order that lets
+// the host take over after any of them.
+std::vector<Term> order_terms(const Call& call, const Tiling& tiling, const Tile& band);
 
 }  // namespace outboard

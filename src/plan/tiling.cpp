@@ -123,25 +123,27 @@ std::optional<Tiling> streaming_tiling(const Call& call, std::int64_t memory) {
   return tiling;
 }
 
-Division divide(const Call& call, double share) {
-  const auto split = [](std::int64_t length, double fraction) {
-    const std::int64_t size = std::llround(static_cast<double>(length) * fraction);
-    const std::int64_t border = length - std::min(size, length - 1);
-    return std::pair{Range{0, border}, Range{border, length}};
-  };
-  const Range rows{0, call.c.rows};
-  const Range columns{0, call.c.columns};
-  if (call.family() == Family::rank_update) {
-    const auto [first, last] = split(call.c.rows, std::sqrt(share));
-    if (call.uplo == Part::lower) return {{last, last}, {{rows, first}}};
-    return {{last, last}, {{first, first}, {first, last}}};
+std::vector<Tile> divide(const Call& call, std::span<const double> shares) {
+  const Part part = call.part_of_c();
+  const bool by_columns = call.has_side() ? call.side == Side::left : call.c.columns >= call.c.rows;
+  const std::int64_t length = by_columns ? call.c.columns : call.c.rows;
+  std::vector<Tile> tiles;
+  double work = 0;
+  Range band;
+  for (const double share : shares) {
+    work = std::min(work + share, 1.0);
+    const double fraction = part == Part::all     ? work
+                            : part == Part::upper ? std::sqrt(work)
+                                                  : 1 - std::sqrt(1 - work);
+    const bool last = tiles.size() + 1 == shares.size();
+    band = {band.end, last ? length : std::llround(fraction * static_cast<double>(length))};
+    if (tiles.empty()) band.end = std::max<std::int64_t>(band.end, 1);
+    band.end = std::max(band.begin, band.end);
+    const Range rows{part == Part::lower ? band.begin : 0,
+                     part == Part::upper ? band.end : call.c.rows};
+    tiles.push_back(by_columns ? Tile{rows, band} : Tile{band, {0, call.c.columns}});
   }
-  if (call.has_side() ? call.side == Side::left : call.c.columns >= call.c.rows) {
-    const auto [first, last] = split(call.c.columns, share);
-    return {{rows, last}, {{rows, first}}};
-  }
-  const auto [first, last] = split(call.c.rows, share);
-  return {{last, columns}, {{first, columns}}};
+  return tiles;
 }
 
 std::vector<Range> cut(Range whole, std::int64_t longest) {

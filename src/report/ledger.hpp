@@ -16,6 +16,8 @@
 
 namespace outboard {
 
+inline constexpr std::size_t most_devices = 16;
+
 struct Ledger {
   using Counter = std::atomic<std::int64_t>;
   static_assert(Counter::is_always_lock_free);
@@ -43,6 +45,19 @@ struct Ledger {
     std::array<Counter, reason_texts.size()> kept_on_host{};
   };
 
+  // What one of several devices has done of the level-3 calls.
+  struct DeviceRow {
+    Note name;
+    Counter calls = 0;
+    Counter flops = 0;
+  };
+
+  void count_portion(std::size_t position, std::string_view name, double flops) {
+    devices[position].name.set_once(name);
+    ++devices[position].calls;
+    devices[position].flops += static_cast<std::int64_t>(flops);
+  }
+
   void count(Function function, std::optional<Reason> kept, std::chrono::nanoseconds time,
              std::int64_t to_device, std::int64_t from_device) {
     Row& row = rows[function.index()];
@@ -55,6 +70,11 @@ struct Ledger {
   void add(const Ledger& other) {
     device.set_once(other.device.get());
     problem.set_once(other.problem.get());
+    for (std::size_t index = 0; index < devices.size(); ++index) {
+      devices[index].name.set_once(other.devices[index].name.get());
+      devices[index].calls += other.devices[index].calls;
+      devices[index].flops += other.devices[index].flops;
+    }
     for (std::size_t index = 0; index < rows.size(); ++index) {
       const Row& more = other.rows[index];
       rows[index].offloaded += more.offloaded;
@@ -70,6 +90,7 @@ struct Ledger {
   std::int64_t owner = 0;  // the process that will publish it
   Note device;
   Note problem;
+  std::array<DeviceRow, most_devices> devices{};
   std::array<Row, Function::count> rows{};
 };
 

@@ -87,6 +87,11 @@ std::string render_table(const Ledger& ledger, const std::string& obstacle) {
   for (const auto& [reason, calls] : reasons) {
     text += fmt::format("  {}: {}\n", reason_texts[reason].name, reason_texts[reason].meaning);
   }
+  for (const Ledger::DeviceRow& row : ledger.devices) {
+    if (row.calls == 0) continue;
+    text += fmt::format("{} did {:.3g} GFLOP of {} level-3 calls\n", row.name.get(),
+                        static_cast<double>(row.flops) / 1e9, row.calls.load());
+  }
   const std::string problem = ledger.problem.get();
   return problem.empty() ? text : fmt::format("{}Device problem: {}\n", text, problem);
 }
@@ -110,6 +115,11 @@ std::string render_json(const Ledger& ledger) {
   const auto or_null = [](const std::string& text) { return text.empty() ? Json() : Json(text); };
   report["device"] = or_null(ledger.device.get());
   report["problem"] = or_null(ledger.problem.get());
+  for (const Ledger::DeviceRow& row : ledger.devices) {
+    if (row.calls == 0) continue;
+    report["devices"].push_back(
+        {{"name", row.name.get()}, {"calls", row.calls.load()}, {"flops", row.flops.load()}});
+  }
   return report.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 

@@ -4,6 +4,7 @@
 
 #include <thread>
 
+#include "engine/division.hpp"
 #include "host/plain_kernels.hpp"
 #include "support/devices.hpp"
 #include "support/problem.hpp"
@@ -14,7 +15,7 @@ namespace {
 class Offload : public OnEachDevice {
  protected:
   static Outcome run(Offloader& offloader, Problem& problem, double share = 0) {
-    Outcome outcome = offloader.run(problem.call(), {}, share);
+    Outcome outcome = run_divided(problem.call(), offloader, {}, share);
     EXPECT_FALSE(outcome.setback) << outcome.message;
     EXPECT_GT(outcome.traffic.from_device, 0);
     EXPECT_TRUE(problem.solved()) << "with host share " << share;
@@ -95,7 +96,7 @@ TEST_P(Offload, FillsAnOutputWhosePagesDoNotExistYet) {
   Call call = problem.call();
   call.c.data = fresh.data();
   call.c.stride = call.c.rows;
-  EXPECT_FALSE(offloader.run(call, {}, 0).setback);
+  EXPECT_FALSE(run_divided(call, offloader).setback);
   for (std::int64_t column = 0; column < call.c.columns; ++column) {
     ASSERT_TRUE(std::equal(call.c.at(0, column), call.c.at(call.c.rows, column),
                            problem.call().c.at(0, column)));
@@ -124,7 +125,7 @@ TEST_P(Offload, RemembersNeitherContentsNorPinningByAddress) {
   }
   const Matrix& a = problem.call().a;
   std::fill_n(a.data, a.extent_bytes(), std::byte{0});
-  const Traffic traffic = offloader.run(problem.call(), {}, 0).traffic;
+  const Traffic traffic = run_divided(problem.call(), offloader).traffic;
   EXPECT_EQ(traffic.staged, traffic.to_device + traffic.from_device);
   EXPECT_EQ(*reinterpret_cast<double*>(problem.call().c.at(63, 63)), 0);
 }
@@ -143,7 +144,8 @@ TEST_P(Offload, ReachesElementsPastTwoToThe31) {
   const Matrix diagonal = all.block({0, 3}, {0, 3});
   Offloader offloader(start(), 2, no_cap);
   EXPECT_FALSE(
-      offloader.run({.a = diagonal, .b = diagonal, .c = all.block({3, 6}, {0, 3})}, {}, 0).setback);
+      run_divided({.a = diagonal, .b = diagonal, .c = all.block({3, 6}, {0, 3})}, offloader)
+          .setback);
   EXPECT_EQ(std::tuple(at(3, 0), at(4, 1), at(5, 2), at(3, 2)), std::tuple(4, 9, 16, 0));
   munmap(memory, bytes);
 }
@@ -174,7 +176,7 @@ TEST(SmallDevice, TilesToFitItsFreeMemoryAndGivesItBack) {
   Random random(14);
   Offloader offloader(start_device("emulated:memory=64K"), 2, no_cap);
   Problem problem(Call{.beta = 2}, Precision::d, {150, 150, 150}, random);
-  EXPECT_FALSE(offloader.run(problem.call(), {}, 0).setback);
+  EXPECT_FALSE(run_divided(problem.call(), offloader).setback);
   EXPECT_TRUE(problem.solved());
   offloader.exclusively(
       [](Device& device, auto&...) { EXPECT_EQ(device.free_memory(), 64 << 10); });
@@ -184,7 +186,7 @@ TEST(SmallDevice, LeavesACallThatCannotFitUntouched) {
   Random random(15);
   Offloader offloader(start_device("emulated:memory=40"), 2, no_cap);
   Problem problem(Call{.beta = 2}, Precision::d, {50, 50, 50}, random);
-  const Outcome outcome = offloader.run(problem.call(), {}, 0);
+  const Outcome outcome = run_divided(problem.call(), offloader);
   EXPECT_EQ(outcome.setback, Reason::device_full);
   ASSERT_TRUE(outcome.untouched);
   compute_plainly(problem.call());

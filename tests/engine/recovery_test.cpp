@@ -1,5 +1,5 @@
 // A fault at each device operation in turn.
-#include "engine/offloader.hpp"
+#include "engine/division.hpp"
 #include "host/plain_kernels.hpp"
 #include "support/devices.hpp"
 #include "support/problem.hpp"
@@ -18,7 +18,7 @@ Outcome run_with_fault(Problem& problem, const Trial& trial, int operation) {
   if (trial.pinned) device->pin(problem.storage().data(), std::ssize(problem.storage()));
   Offloader offloader(std::move(device), 1, trial.cap);
   problem.reset();
-  Outcome outcome = offloader.run(problem.call(), {}, trial.share);
+  Outcome outcome = run_divided(problem.call(), offloader, {}, trial.share);
   if (outcome.untouched) compute_plainly(problem.call());
   return outcome;
 }

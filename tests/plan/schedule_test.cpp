@@ -78,7 +78,8 @@ TEST(Schedule, StaysWithinAnyCapThatItAccepts) {
           with_shapes(random_flags(function, random), function.precision, {size(), size(), size()});
       const std::int64_t cap =
           (call.a.bytes() + call.b.bytes() + call.c.bytes()) / between(random, 1, 8);
-      const auto schedule = make_schedule(call, divide(call, one_of(random, {0.0, 0.3})).host, cap);
+      const double share = one_of(random, {1.0, 0.7});
+      const auto schedule = make_schedule(call, divide(call, std::array{share, 1 - share})[0], cap);
       if (!schedule) continue;
       ++accepted;
       EXPECT_LE(schedule->workspace_bytes, cap);
@@ -103,14 +104,18 @@ TEST(Schedule, AddressesOperandsPastTwoToThe31Elements) {
   EXPECT_EQ(end, call.c.data + call.c.bytes());
 }
 
-TEST(HostTile, HoldsItsShareOfTheWork) {
+TEST(Bands, HoldTheirSharesOfTheWork) {
   Random random(7);
   for (const Function function : blas_functions) {
     Call call = with_shapes(random_flags(function, random), function.precision, {900, 700, 500});
     call.alpha = 1;
-    double flops = 0;
-    for (const Call& piece : calls_for(call, divide(call, 0.3).host)) flops += piece.flops();
-    EXPECT_NEAR(flops / call.flops(), 0.3, 0.01) << function.name().data();
+    const std::array shares{0.5, 0.0, 0.2, 0.3};
+    const std::vector<Tile> bands = divide(call, shares);
+    for (std::size_t index = 0; index < shares.size(); ++index) {
+      double flops = 0;
+      for (const Call& piece : calls_for(call, bands[index])) flops += piece.flops();
+      EXPECT_NEAR(flops / call.flops(), shares[index], 0.01) << function.name().data();
+    }
   }
 }
 

@@ -1,0 +1,118 @@
+#include "engine/team.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "engine/division.hpp"
+#include "system/shield.hpp"
+
+namespace outboard {
+namespace {
+
+// Arithmetic adds up. The links do not: all are fed from the host's memory, and each device needs
+// the whole of one operand.
+void join(Accelerator::Status& team, const Accelerator::Status& member) {
+  DeviceRates& rates = team.rates;
+  rates.start_seconds = (team.started() ? 0 : rates.start_seconds) +
+                        (member.started() ? 0 : member.rates.start_seconds);
+  if (!member.started()) team.name = {};
+  rates.upload = std::max(rates.upload, member.rates.upload);
+  rates.download = std::max(rates.download, member.rates.download);
+  for (const Precision precision : precisions) {
+    rates.flops[precision] += member.rates.flops[precision];
+    if (member.measured_flops[precision] == 0) team.measured_flops[precision] = 0;
+  }
+  team.memory = std::max(team.memory, member.memory);
+}
+
+}  // namespace
+
+Team::Team(const std::vector<DeviceChoice>& choices, const Settings& settings, Ledger* ledger)
+    : ledger_(ledger) {
+  for (const DeviceChoice& choice : choices) members_.emplace_back(choice, settings);
+}
+
+Accelerator::Status Team::status(bool lapack) {
+  Accelerator::Status team = members_.front().status();
+  for (std::size_t index = 1; index < members_.size(); ++index) {
+    const Accelerator::Status member = members_[index].status();
+    if (member.unusable) continue;
+    if (team.unusable) {
+      team = member;
+    } else if (!lapack) {
+      join(team, member);
+    }
+  }
+  return team;
+}
+
+Offloader* Team::ready(std::optional<Precision> to_measure, bool lapack) {
+  Offloader* first = nullptr;
+  for (Accelerator& member : members_) {
+    Offloader* offloader = member.ready(to_measure, lapack);
+    if (first == nullptr) first = offloader;
+    const Accelerator::Status status = member.status();
+    if (ledger_ != nullptr) ledger_->problem.set_once(status.problem);
+    if (lapack && !status.unusable) break;
+  }
+  return first;
+}
+
+bool Team::starting() const {
+  return std::any_of(members_.begin(), members_.end(), std::mem_fn(&Accelerator::starting));
+}
+
+Outcome Team::run(const Call& call, Offloader& first, const Library& library, double host_share) {
+  if (members_.size() == 1) return run_divided(call, first, library, host_share);
+  std::optional<Job::Kind> kind;
+  std::vector<double> alone(members_.size(), HUGE_VAL);
+  std::vector<std::size_t> devices;
+  std::vector<Portion> portions;
+  {
+    const Shield shield;
+    std::vector<Offloader*> offloaders;
+    for (Accelerator& member : members_) {
+      Offloader* offloader = offloaders.emplace_back(member.ready(call.precision()));
+      const Accelerator::Status status = member.status();
+      const std::optional<Job> job =
+          offloader == nullptr ? std::nullopt : job_of(call, status.memory);
+      if (!job) continue;
+      kind = job->kind();
+      alone[offloaders.size() - 1] = estimate(*job, HUGE_VAL, status.rates).device;
+    }
+    const std::lock_guard lock(mutex_);
+    const std::vector<double> shares = kind ? balance_.shares(*kind, alone) : std::vector<double>{};
+    for (std::size_t index = 0; index < shares.size(); ++index) {
+      if (shares[index] == 0) continue;
+      devices.push_back(index);
+      portions.push_back({offloaders[index], shares[index]});
+    }
+  }
+  if (!kind) return run_divided(call, first, library, host_share);
+
+  Outcome outcome = run_divided(call, portions, library, host_share);
+  const Shield shield;
+  for (std::size_t index = 0; index < portions.size(); ++index) {
+    const Portion& portion = portions[index];
+    const std::size_t device = devices[index];
+    if (portion.outcome.setback || portion.flops == 0) continue;
+    if (ledger_ != nullptr)
+      ledger_->count_portion(device, members_[device].status().name, portion.flops);
+    const std::lock_guard lock(mutex_);
+    balance_.note(*kind, device, alone[device] * portion.flops / call.flops(),
+                  portion.outcome.device_seconds);
+  }
+  return outcome;
+}
+
+void Team::before_fork() {
+  mutex_.lock();
+  for (Accelerator& member : members_) member.before_fork();
+}
+
+void Team::after_fork(bool in_child) {
+  for (Accelerator& member : members_) member.after_fork(in_child);
+  mutex_.unlock();
+}
+
+}  // namespace outboard

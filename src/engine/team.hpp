@@ -1,0 +1,38 @@
+// The process's devices, seen as one. They divide a level-3 call; LAPACK goes to the first that is
+// usable.
+#pragma once
+
+#include <deque>
+#include <mutex>
+
+#include "engine/accelerator.hpp"
+#include "plan/balance.hpp"
+#include "report/ledger.hpp"
+
+namespace outboard {
+
+// Any thread may call any member. Those that Accelerator has too mean the same.
+class Team {
+ public:
+  // `ledger` may be null.
+  Team(const std::vector<DeviceChoice>& choices, const Settings& settings, Ledger* ledger);
+
+  Accelerator::Status status(bool lapack);
+  // Returns the first usable device.
+  Offloader* ready(std::optional<Precision> to_measure, bool lapack);
+  bool starting() const;
+
+  // `first` comes from `ready`. See run_divided.
+  Outcome run(const Call& call, Offloader& first, const Library& library, double host_share);
+
+  void before_fork();
+  void after_fork(bool in_child);
+
+ private:
+  std::deque<Accelerator> members_;
+  Ledger* const ledger_;
+  std::mutex mutex_;  // guards the balance
+  Balance balance_;
+};
+
+}  // namespace outboard
