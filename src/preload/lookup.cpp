@@ -1,9 +1,12 @@
 #include "preload/lookup.hpp"
 
 #include <dlfcn.h>
+#include <sys/stat.h>
 
+#include <climits>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <new>
 
 namespace outboard::preload {
@@ -58,7 +61,7 @@ class LoadOrder {
     for (int next = root, last = root; next != none; next = nodes_[next].next) {
       if (defines(next)) return next;
       for (int index = 0; const char* name = nodes_[next].object.dependency(index); ++index) {
-        const int found = first([&](int other) { return nodes_[other].object.answers_to(name); });
+        const int found = named(name);
         if (found == none || nodes_[found].queued) continue;
         nodes_[found].queued = true;
         last = nodes_[last].next = found;
@@ -74,6 +77,32 @@ class LoadOrder {
     bool queued = false;
     int next = none;
   };
+
+  // The loader takes a link to a file that it has loaded for that object, and keeps the link's name
+  // to itself. Under conda, libblas.so.3, libcblas.so.3 and liblapack.so.3 are links to one file.
+  int named(const char* name) const {
+    int found = first([&](int other) { return nodes_[other].object.answers_to(name); });
+    for (int neighbour = 0; neighbour < size_ && found == none; ++neighbour) {
+      const char* beside = nodes_[neighbour].object.path();
+      const char* slash = std::strrchr(beside, '/');
+      if (slash == nullptr) continue;
+      std::array<char, PATH_MAX> link;
+      std::snprintf(link.data(), link.size(), "%.*s/%s", static_cast<int>(slash - beside), beside,
+                    name);
+      found = loaded_from(*name == '/' ? name : link.data());
+    }
+    return found;
+  }
+
+  int loaded_from(const char* path) const {
+    struct stat wanted {};
+    if (stat(path, &wanted) != 0) return none;
+    return first([&](int position) {
+      struct stat file {};
+      return stat(nodes_[position].object.path(), &file) == 0 && file.st_dev == wanted.st_dev &&
+             file.st_ino == wanted.st_ino;
+    });
+  }
 
   bool needs(int user, int used) const {
     for (int index = 0; const char* name = nodes_[user].object.dependency(index); ++index) {
