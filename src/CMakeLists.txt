@@ -77,7 +77,7 @@ target_link_libraries(outboard_engine PRIVATE outboard_core)
 # they would reuse stack slots for hidden Fortran lengths that a C caller never pushed.
 add_library(outboard_preload MODULE
   preload/arrays.cpp preload/binding.cpp preload/elf_object.cpp preload/engine_link.cpp
-  preload/exports.cpp preload/libraries.cpp preload/lookup.cpp)
+  preload/exports.cpp preload/libraries.cpp preload/lookup.cpp preload/trampoline.cpp)
 target_include_directories(outboard_preload PRIVATE .)
 target_compile_options(outboard_preload PRIVATE
   -fno-exceptions -fno-rtti -fasynchronous-unwind-tables -fno-optimize-sibling-calls)

@@ -143,9 +143,6 @@ Inspection inspect_program(const std::string& name) {
     return obstacle(fmt::format("has its own {} built in; link it to a shared BLAS",
                                 inspection.built_in.front()));
   }
-  if (inspection.path.filename() == "julia") {
-    return obstacle("binds its BLAS by dlsym, which a preload does not affect");
-  }
   return inspection;
 }
 

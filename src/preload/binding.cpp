@@ -7,6 +7,7 @@
 
 #include "preload/libraries.hpp"
 #include "preload/lookup.hpp"
+#include "preload/trampoline.hpp"
 
 namespace outboard::preload {
 
@@ -56,7 +57,11 @@ const Binding& bind(Naming naming, Function function, const void* caller) {
 
   const int saved_errno = errno;
   const Providers providers = providers_or_systems(naming, function, caller);
-  const Library& library = safest(providers, naming);
+  // The trampoline would come straight back, and what jumped here through it has no BLAS in scope.
+  const Library* backend = providers.guessed || is_trampoline(providers.objects[0])
+                               ? behind_trampoline(naming, function)
+                               : nullptr;
+  const Library& library = backend != nullptr ? *backend : safest(providers, naming);
   const bool width_in_doubt =
       row_of(naming).width == IntegerWidth::unknown && library.width != IntegerWidth::narrow;
   const bool provisional = library[function] == nullptr || (providers.guessed && width_in_doubt);
@@ -70,6 +75,11 @@ const Binding& bind(Naming naming, Function function, const void* caller) {
   return push(bindings[static_cast<std::size_t>(naming)][function.index()],
               new (allocate(sizeof(Binding))) Binding{begin, code ? code.end() - begin : page,
                                                       provisional ? loads : 0, &library, nullptr});
+}
+
+void forget_bindings(Naming naming, Function function) {
+  const BindingList& list = bindings[static_cast<std::size_t>(naming)][function.index()];
+  for (Binding* binding = list; binding != nullptr; binding = binding->next) binding->size = 0;
 }
 
 }  // namespace outboard::preload

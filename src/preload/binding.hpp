@@ -38,4 +38,7 @@ using BindingList = std::atomic<Binding*>;
 // The caller's binding, made now if it has none that still holds.
 const Binding& bind(Naming naming, Function function, const void* caller);
 
+// Has every caller of the name bound anew at its next call.
+void forget_bindings(Naming naming, Function function);
+
 }  // namespace outboard::preload

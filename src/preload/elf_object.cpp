@@ -1,8 +1,10 @@
 #include "preload/elf_object.hpp"
 
 #include <sys/auxv.h>
+#include <sys/mman.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstring>
 
 namespace outboard::preload {
@@ -16,6 +18,15 @@ T* at_address(std::uintptr_t address) {
 std::uint32_t gnu_hash(const char* symbol) {
   std::uint32_t hash = 5381;
   for (; *symbol != '\0'; ++symbol) hash = hash * 33 + static_cast<unsigned char>(*symbol);
+  return hash;
+}
+
+std::uint32_t sysv_hash(const char* symbol) {
+  std::uint32_t hash = 0;
+  for (; *symbol != '\0'; ++symbol) {
+    hash = (hash << 4) + static_cast<unsigned char>(*symbol);
+    hash = (hash ^ (hash >> 24 & 0xf0)) & 0x0fffffff;
+  }
   return hash;
 }
 
@@ -34,6 +45,14 @@ bool is_plain_address(const ElfW(Rela) & relocation) {
 }
 
 }  // namespace
+
+void Reference::replace(void* current, void* replacement) const {
+  const std::uintptr_t size = getauxval(AT_PAGESZ);
+  auto* page = reinterpret_cast<char*>(slot) - reinterpret_cast<std::uintptr_t>(slot) % size;
+  if (read_only && mprotect(page, size, PROT_READ | PROT_WRITE) != 0) return;
+  std::atomic_ref(*slot).compare_exchange_strong(current, replacement);
+  if (read_only) mprotect(page, size, PROT_READ);
+}
 
 ElfObject::ElfObject(const dl_phdr_info& info)
     : path_(info.dlpi_name),
@@ -92,7 +111,11 @@ void* ElfObject::find(const char* symbol) const {
       if (void* address = definition(index, symbol)) return address;
     }
   } else if (const auto* old_header = table<std::uint32_t>(DT_HASH)) {
-    for (std::uint32_t index = 0; index < old_header[1]; ++index) {
+    // Two counts, the buckets, and for each symbol the next one in its bucket.
+    const std::uint32_t bucket_count = old_header[0];
+    const std::uint32_t* buckets = old_header + 2;
+    for (std::uint32_t index = bucket_count == 0 ? 0 : buckets[sysv_hash(symbol) % bucket_count];
+         index != STN_UNDEF; index = buckets[bucket_count + index]) {
       if (void* address = definition(index, symbol)) return address;
     }
   }

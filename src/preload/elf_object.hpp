@@ -14,6 +14,9 @@ struct Reference {
   void** slot = nullptr;
   const char* symbol = nullptr;
   bool read_only = false;  // the loader protected its page after relocating it
+
+  // Other threads may be calling through the slot. If its page stays read-only, so does the slot.
+  void replace(void* current, void* replacement) const;
 };
 
 class ElfObject {

@@ -2,8 +2,6 @@
 // bound to a BLAS toward us, as if we had been preloaded.
 #include <dlfcn.h>
 #include <pthread.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include <atomic>
 #include <cstdlib>
@@ -27,16 +25,6 @@ bool dlclose_is_libcs() {
   return dlsym(RTLD_DEFAULT, "dlclose") == dlsym(RTLD_NEXT, "dlclose");
 }
 
-// Other threads may be calling through the slot. If its page stays read-only, so does the slot.
-void replace(const Reference& reference, void* current, void* replacement) {
-  const auto size = static_cast<std::uintptr_t>(getpagesize());
-  auto* page = reinterpret_cast<char*>(reference.slot) -
-               reinterpret_cast<std::uintptr_t>(reference.slot) % size;
-  if (reference.read_only && mprotect(page, size, PROT_READ | PROT_WRITE) != 0) return;
-  std::atomic_ref(*reference.slot).compare_exchange_strong(current, replacement);
-  if (reference.read_only) mprotect(page, size, PROT_READ);
-}
-
 void rebind(const ElfObject& object, const ElfObject& interposer) {
   for (std::size_t index = 0, count = object.relocation_count(); index < count; ++index) {
     const Reference reference = object.reference(index);
@@ -46,7 +34,7 @@ void rebind(const ElfObject& object, const ElfObject& interposer) {
     if (current == ours) continue;
     const bool is_dlclose = std::strcmp(reference.symbol, "dlclose") == 0;
     if (is_dlclose ? dlclose_is_libcs() : keeps_its_blas(reference, current)) {
-      replace(reference, current, ours);
+      reference.replace(current, ours);
     }
   }
 }

@@ -1,5 +1,6 @@
 """Which names are served, and which library each caller's calls reach."""
 
+import shutil
 import subprocess
 import sys
 
@@ -69,6 +70,46 @@ def test_a_library_uses_the_blas_of_the_module_that_loaded_it(with_mocks):
         """,
     )
     assert result.stdout == "1 0\n"
+
+
+def test_a_blas_is_known_by_a_link_to_it(outboard, with_mocks):
+    for name in ["libcaller_narrow.so", "libcaller_twin.so", "libblas_narrow.so"]:
+        shutil.copy(outboard.clients / name, outboard.folder)
+    (outboard.folder / "libblas_twin.so").symlink_to("libblas_narrow.so")
+    result = with_mocks(
+        NEVER,
+        """
+        first, nearer = ctypes.CDLL("./libcaller_narrow.so"), load("with_blas_inside")
+        assert ctypes.CDLL("./libcaller_twin.so").multiply()
+        print(first.calls_received(), nearer.calls_received())
+        """,
+    )
+    assert result.stdout == "1 0\n"
+
+
+@pytest.mark.parametrize(
+    ("integer", "scope", "names"),
+    [
+        ("int", "RTLD_DEEPBIND", ["narrow", "twin"]),
+        ("int", "RTLD_LOCAL", ["narrow", "twin"]),
+        ("long", "RTLD_DEEPBIND", ["wide"]),
+    ],
+)
+def test_calls_through_a_trampoline_reach_its_latest_blas(with_mocks, integer, scope, names):
+    result = with_mocks(
+        NEVER,
+        f"""
+        os.chdir(os.environ["CLIENTS"])
+        trampoline = ctypes.CDLL("./libblastrampoline.so", os.RTLD_DEEPBIND)
+        caller = load("julia_{integer}", os.{scope})
+        for name in {names}:
+            path = f"./libblas_{{name}}.so"
+            trampoline.lbt_forward(path.encode())
+            print(caller.multiply(), ctypes.CDLL(path).calls_received())
+        """,
+    )
+    assert result.stdout == "1 1\n" * len(names)
+    assert result.report["dgemm"]["calls"] == len(names)
 
 
 def test_callers_that_jump_are_right_whatever_their_integer_width(with_mocks):
