@@ -6,7 +6,7 @@ target_link_libraries(outboard_base PUBLIC fmt::fmt-header-only Threads::Threads
 
 add_library(outboard_core STATIC
   call/lapack_arguments.cpp
-  devices/catalog.cpp
+  devices/catalog.cpp devices/placement.cpp
   engine/accelerator.cpp engine/calibration.cpp engine/dispatcher.cpp engine/lapack_runner.cpp
   engine/mover.cpp engine/offloader.cpp engine/pipeline.cpp engine/rate_cache.cpp engine/stager.cpp
   host/host_blas.cpp host/host_workspace.cpp
@@ -17,7 +17,7 @@ add_library(outboard_core STATIC
   plan/tiling.cpp
   report/render.cpp report/session.cpp
   settings/settings.cpp settings/values.cpp
-  system/cores.cpp system/threads.cpp)
+  system/cores.cpp system/rank.cpp system/threads.cpp)
 target_link_libraries(outboard_core PUBLIC outboard_base nlohmann_json::nlohmann_json)
 
 # A library that is loaded into other people's programs. It carries its own C++ runtime, hidden:

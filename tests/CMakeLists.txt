@@ -3,7 +3,7 @@ include(GoogleTest)
 
 add_executable(engine_tests
   call/call_test.cpp
-  devices/conformance_test.cpp
+  devices/conformance_test.cpp devices/placement_test.cpp
   engine/dispatcher_test.cpp engine/offloader_test.cpp engine/recovery_test.cpp
   host/plain_kernels_test.cpp
   lapack/drivers_test.cpp

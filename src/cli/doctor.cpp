@@ -115,6 +115,14 @@ void check_devices(const Settings& settings, Findings& findings) {
   for (const DeviceChoice& choice : choices) check_device(choice, settings, findings);
 }
 
+void describe_rank(const Rank& rank, const Settings& settings) {
+  for (const DeviceChoice& choice : chosen_devices(settings)) {
+    Findings::note(fmt::format(
+        "rank {}, one of {} on this machine, gets {}{}", rank.number, rank.local_count, choice.id(),
+        choice.sharers == 1 ? "" : fmt::format(" and 1/{} of its memory", choice.sharers)));
+  }
+}
+
 void check_host(const Settings& settings) {
   Findings::ok(fmt::format("staging threads: {}", settings.staging_threads()));
   if (const std::optional<SystemBlas> blas = load_system_blas()) {
@@ -150,6 +158,7 @@ int doctor(const std::vector<std::string>& command) {
       [&](const std::string& complaint) { findings.broken("setting: " + complaint); });
   check_parts(findings);
   check_devices(settings, findings);
+  if (settings.rank) describe_rank(*settings.rank, settings);
   check_host(settings);
   if (!command.empty()) check_program(command.front(), findings);
   return findings.exit_status();

@@ -4,10 +4,43 @@
 #include <fmt/format.h>
 #include <link.h>
 
+#include <algorithm>
+
+#include "devices/placement.hpp"
+#include "system/threads.hpp"
+
 namespace outboard {
 namespace {
 
 constexpr const char* automatic_kind = "cuda";
+
+std::vector<DeviceChoice> first_gpus(int count) {
+  std::vector<DeviceChoice> choices;
+  choices.reserve(count);
+  for (int index = 0; index < count; ++index) choices.push_back({automatic_kind, index});
+  return choices;
+}
+
+int gpu_count() {
+  try {
+    const int count = visible_gpu_count();
+    const SignalsBlocked blocked;  // the driver starts threads
+    return count > 0 ? count : std::max(1, load_plugin(automatic_kind).count());
+  } catch (const DeviceError&) {
+    return 1;  // whoever starts it is told the cause
+  }
+}
+
+std::vector<DeviceChoice> devices_of_rank(std::vector<DeviceChoice> named, const Rank& rank) {
+  const bool gpus = preferred_device(named).kind == automatic_kind;
+  if (const std::optional<int> sharers = gpus ? sharers_of_own_gpus(rank) : std::nullopt) {
+    if (named.empty()) named = first_gpus(1);
+    for (DeviceChoice& choice : named) choice.sharers = *sharers;
+    return named;
+  }
+  if (named.empty()) named = first_gpus(std::min(gpu_count(), rank.local_count));
+  return deal_devices(named, rank);
+}
 
 }  // namespace
 
@@ -34,15 +67,23 @@ Plugin& load_plugin(const std::string& kind) {
 }
 
 std::vector<DeviceChoice> automatic_devices() {
-  const int count = load_plugin(automatic_kind).count();
-  std::vector<DeviceChoice> choices;
-  choices.reserve(count);
-  for (int index = 0; index < count; ++index) choices.push_back({automatic_kind, index});
-  return choices;
+  return first_gpus(load_plugin(automatic_kind).count());
 }
 
 DeviceChoice preferred_device(const std::vector<DeviceChoice>& named) {
   return named.empty() ? DeviceChoice{automatic_kind} : named.front();
+}
+
+std::vector<DeviceChoice> chosen_devices(const Settings& settings) {
+  if (!settings.rank || settings.rank->local_count == 1 || settings.offload == Offload::never) {
+    return settings.devices.empty() ? first_gpus(1) : settings.devices;
+  }
+  std::vector<DeviceChoice> choices = devices_of_rank(settings.devices, *settings.rank);
+  // A cap that the user gave is each rank's part.
+  if (settings.max_memory != Settings{}.max_memory) {
+    for (DeviceChoice& choice : choices) choice.sharers = 1;
+  }
+  return choices;
 }
 
 void require_device(const DeviceChoice& choice) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "devices/device.hpp"
+#include "settings/settings.hpp"
 
 namespace outboard {
 
@@ -21,6 +22,11 @@ std::vector<DeviceChoice> automatic_devices();
 
 // The device that calls go to: the first one named, or the one that `auto` prefers.
 DeviceChoice preferred_device(const std::vector<DeviceChoice>& named);
+
+// The devices of this process, at least one: those named, or the first GPU. A rank gets its part of
+// those named, or one of the GPUs, and only for a rank may the driver be loaded to count them.
+// Throws no DeviceError: the devices may be absent.
+std::vector<DeviceChoice> chosen_devices(const Settings& settings);
 
 // Throws DeviceError unless the device exists. Loads its driver, but does not start it.
 void require_device(const DeviceChoice& choice);

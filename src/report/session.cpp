@@ -9,6 +9,8 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
+#include <nlohmann/json.hpp>
+#include <sstream>
 #include <system_error>
 
 #include "report/render.hpp"
@@ -66,10 +68,47 @@ int open_destination(const std::filesystem::path& path) {
   return open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
 }
 
+// A device or a pipe is for all ranks, and so is a file behind /dev/stdout.
+bool is_stream(const std::filesystem::path& path) {
+  std::error_code ignored;
+  const std::string folder = path.parent_path();
+  return folder == "/dev" || folder == "/dev/fd" || folder.starts_with("/proc/") ||
+         std::filesystem::is_other(path, ignored);
+}
+
+// "%r" stands for the rank. Without it, rank 2 writes report.json as report.rank2.json.
+std::filesystem::path name_for_rank(std::string name, const std::optional<Rank>& rank) {
+  const std::string number = std::to_string(rank ? rank->number : 0);
+  if (const std::size_t mark = name.find("%r"); mark != std::string::npos) {
+    return name.replace(mark, 2, number);
+  }
+  std::filesystem::path path = name;
+  std::error_code ignored;
+  if (!rank || is_stream(path) || std::filesystem::is_directory(path, ignored)) return path;
+  return path.replace_extension(".rank" + number + path.extension().string());
+}
+
+// mpirun may mix the lines of different ranks, so each line says whose it is.
+std::string table_of_rank(const std::string& table, const Rank& rank) {
+  std::string marked;
+  std::istringstream lines(table);
+  for (std::string line; std::getline(lines, line);) {
+    marked += fmt::format("[rank {}] {}\n", rank.number, line);
+  }
+  return marked;
+}
+
+std::string json_of_rank(const std::string& json, const Rank& rank, bool on_one_line) {
+  auto report = nlohmann::ordered_json::parse(json);
+  report["rank"] = rank.number;
+  return report.dump(on_one_line ? -1 : 2) + '\n';
+}
+
 // The program may change its directory, and a file that is there stays whole until the end.
-std::filesystem::path checked_destination(const std::string& name) {
-  if (name.empty()) return {};
-  std::filesystem::path path = std::filesystem::absolute(name);
+std::filesystem::path checked_destination(const Settings& settings) {
+  if (settings.report_json.empty()) return {};
+  std::filesystem::path path =
+      std::filesystem::absolute(name_for_rank(settings.report_json, settings.rank));
   std::error_code ignored;
   if (std::filesystem::is_directory(path, ignored)) throw_unwritable(path, EISDIR);
   const bool exists = std::filesystem::exists(path, ignored);
@@ -90,17 +129,22 @@ std::optional<SharedLedger> inherit_ledger() {
 
 ReportSession::ReportSession(const Settings& settings, const std::optional<SharedLedger>& own)
     : table_(settings.report),
-      json_(checked_destination(settings.report_json)),
+      rank_(settings.rank),
+      json_(checked_destination(settings)),
       shared_(own ? *own : make_ledger()) {}
 
 void ReportSession::publish(const std::string& obstacle) const {
   if (ledger().owner != getpid()) return;
   discard();
-  if (table_) std::fputs(render_table(ledger(), obstacle).c_str(), stderr);
+  if (table_) {
+    const std::string table = render_table(ledger(), obstacle);
+    std::fputs((rank_ ? table_of_rank(table, *rank_) : table).c_str(), stderr);
+  }
   if (json_.empty()) return;
+  std::string json = render_json(ledger());
+  if (rank_) json = json_of_rank(json, *rank_, is_stream(json_));
   const int descriptor = open_destination(json_);
-  const bool written =
-      descriptor >= 0 && dprintf(descriptor, "%s", render_json(ledger()).c_str()) >= 0;
+  const bool written = descriptor >= 0 && dprintf(descriptor, "%s", json.c_str()) >= 0;
   const int error = errno;
   close(descriptor);
   if (!written) throw_unwritable(json_, error);

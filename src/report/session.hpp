@@ -36,6 +36,7 @@ class ReportSession {
 
  private:
   bool table_;
+  std::optional<Rank> rank_;
   std::filesystem::path json_;
   SharedLedger shared_;
 };

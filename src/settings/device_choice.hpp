@@ -18,6 +18,7 @@ struct DeviceChoice {
   std::string kind;  // names the plug-in
   int index = 0;
   EmulatedOptions emulated{};
+  int sharers = 1;  // the ranks among which its memory is to be divided, this one included
 
   std::string id() const { return kind == "emulated" ? kind : kind + ':' + std::to_string(index); }
 };

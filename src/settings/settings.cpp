@@ -66,7 +66,8 @@ constexpr auto rows = std::to_array<SettingRow>({
 }  // namespace
 
 int Settings::staging_threads() const {
-  return threads > 0 ? threads : usable_cores();
+  if (threads > 0) return threads;
+  return rank ? cores_of_rank(*rank) : usable_cores();
 }
 
 std::span<const SettingRow> setting_rows() {
@@ -83,7 +84,7 @@ void apply_setting(const SettingRow& row, std::string_view source, std::string_v
 }
 
 Settings settings_from_environment(const std::function<void(const std::string&)>& complain) {
-  Settings settings;
+  Settings settings{.rank = rank_from_environment()};
   for (const SettingRow& row : rows) {
     const char* text = std::getenv(row.variable);
     try {

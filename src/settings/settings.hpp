@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "settings/device_choice.hpp"
+#include "system/rank.hpp"
 
 namespace outboard {
 
@@ -24,6 +25,7 @@ struct Settings {
   int threads = 0;  // zero: automatic
   bool report = false;
   std::string report_json{};
+  std::optional<Rank> rank{};
 
   bool wants_report() const { return report || !report_json.empty(); }
   int staging_threads() const;

@@ -1,5 +1,7 @@
 #include "system/cores.hpp"
 
+#include <sys/sysinfo.h>
+
 #include <algorithm>
 #include <fstream>
 #include <limits>
@@ -19,6 +21,26 @@ long quota_cores(const std::filesystem::path& group) {
   return quota > 0 && period > 0 ? (quota + period - 1) / period : std::numeric_limits<long>::max();
 }
 
+long tightest_quota(const std::filesystem::path& root) {
+  long cores = std::numeric_limits<long>::max();
+  // Each line is "number:controllers:path"; version 2 names no controllers.
+  std::ifstream groups(root / "proc/self/cgroup");
+  for (std::string number, controllers, path; std::getline(groups, number, ':') &&
+                                              std::getline(groups, controllers, ':') &&
+                                              std::getline(groups, path);) {
+    std::filesystem::path group = root / "sys/fs/cgroup" / controllers;
+    cores = std::min(cores, quota_cores(group));
+    for (const auto& name : std::filesystem::path(path).relative_path()) {
+      cores = std::min(cores, quota_cores(group /= name));
+    }
+  }
+  return cores;
+}
+
+int count_of(const CoreMask& mask) {
+  return std::max(1, CPU_COUNT_S(sizeof mask, mask.data()));
+}
+
 }  // namespace
 
 CoreMask process_affinity() {
@@ -34,21 +56,24 @@ CoreMask process_affinity() {
 }
 
 int usable_cores(const std::filesystem::path& root) {
-  const CoreMask mask = process_affinity();
-  long cores = std::max(1, CPU_COUNT_S(sizeof mask, mask.data()));
+  return static_cast<int>(std::min<long>(count_of(process_affinity()), tightest_quota(root)));
+}
 
-  // Each line is "number:controllers:path"; version 2 names no controllers.
-  std::ifstream groups(root / "proc/self/cgroup");
-  for (std::string number, controllers, path; std::getline(groups, number, ':') &&
-                                              std::getline(groups, controllers, ':') &&
-                                              std::getline(groups, path);) {
-    std::filesystem::path group = root / "sys/fs/cgroup" / controllers;
-    cores = std::min(cores, quota_cores(group));
-    for (const auto& name : std::filesystem::path(path).relative_path()) {
-      cores = std::min(cores, quota_cores(group /= name));
-    }
-  }
-  return static_cast<int>(cores);
+// Rounding the sharers down leaves whole the cores of ranks that were bound unevenly.
+int part_of_cores(int own, int of_job, int ranks) {
+  const long sharers = std::max(1L, long{ranks} * own / std::max(own, of_job));
+  return static_cast<int>(std::max(1L, own / sharers));
+}
+
+int cores_of_rank(const Rank& rank, const std::filesystem::path& root) {
+  const CoreMask own = process_affinity();
+  CoreMask all{};
+  const pid_t launcher = JobLauncher(rank).pid();
+  const bool seen = launcher != 0 && sched_getaffinity(launcher, sizeof all, all.data()) == 0;
+  CPU_OR_S(sizeof all, all.data(), all.data(), own.data());
+  const int part =
+      part_of_cores(count_of(own), seen ? count_of(all) : get_nprocs(), rank.local_count);
+  return static_cast<int>(std::clamp<long>(tightest_quota(root) / rank.local_count, 1, part));
 }
 
 }  // namespace outboard

@@ -50,5 +50,20 @@ TEST_F(Cores, AreTheProcesssWhenOneThreadIsBound) {
   }).join();
 }
 
+TEST_F(Cores, AreDividedAmongTheRanksThatShareThem) {
+  EXPECT_EQ(part_of_cores(16, 16, 4), 4);  // not bound
+  EXPECT_EQ(part_of_cores(8, 16, 4), 4);   // bound to a socket
+  EXPECT_EQ(part_of_cores(4, 16, 4), 4);   // bound to cores of its own
+  EXPECT_EQ(part_of_cores(4, 16, 2), 4);
+  EXPECT_EQ(part_of_cores(12, 16, 2), 12);
+  EXPECT_EQ(part_of_cores(2, 2, 5), 1);
+}
+
+TEST_F(Cores, OfARankAreItsPartOfTheQuota) {
+  write("/proc/self/cgroup", "0::/job\n");
+  write("/sys/fs/cgroup/job/cpu.max", "200000 100000\n");
+  EXPECT_EQ(cores_of_rank({.local_count = 2, .variable = "RANK"}, root_), 1);
+}
+
 }  // namespace
 }  // namespace outboard
