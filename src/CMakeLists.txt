@@ -6,7 +6,7 @@ target_link_libraries(outboard_base PUBLIC fmt::fmt-header-only Threads::Threads
 
 add_library(outboard_core STATIC
   call/lapack_arguments.cpp
-  devices/catalog.cpp
+  devices/catalog.cpp devices/placement.cpp
   engine/accelerator.cpp engine/calibration.cpp engine/dispatcher.cpp engine/division.cpp
   engine/lapack_runner.cpp engine/mover.cpp engine/offloader.cpp engine/pipeline.cpp
   engine/rate_cache.cpp engine/stager.cpp engine/team.cpp
@@ -18,7 +18,7 @@ add_library(outboard_core STATIC
   plan/steps.cpp plan/tiling.cpp
   report/render.cpp report/session.cpp
   settings/settings.cpp settings/values.cpp
-  system/cores.cpp system/threads.cpp)
+  system/cores.cpp system/rank.cpp system/threads.cpp)
 target_link_libraries(outboard_core PUBLIC outboard_base nlohmann_json::nlohmann_json)
 
 # A library that is loaded into other people's programs. It carries its own C++ runtime, hidden:
@@ -78,7 +78,7 @@ target_link_libraries(outboard_engine PRIVATE outboard_core)
 # they would reuse stack slots for hidden Fortran lengths that a C caller never pushed.
 add_library(outboard_preload MODULE
   preload/arrays.cpp preload/binding.cpp preload/elf_object.cpp preload/engine_link.cpp
-  preload/exports.cpp preload/libraries.cpp preload/lookup.cpp)
+  preload/exports.cpp preload/libraries.cpp preload/lookup.cpp preload/trampoline.cpp)
 target_include_directories(outboard_preload PRIVATE .)
 target_compile_options(outboard_preload PRIVATE
   -fno-exceptions -fno-rtti -fasynchronous-unwind-tables -fno-optimize-sibling-calls)
