@@ -9,13 +9,13 @@ add_library(outboard_core STATIC
   devices/catalog.cpp devices/placement.cpp
   engine/accelerator.cpp engine/calibration.cpp engine/dispatcher.cpp engine/division.cpp
   engine/lapack_runner.cpp engine/mover.cpp engine/offloader.cpp engine/pipeline.cpp
-  engine/rate_cache.cpp engine/stager.cpp engine/team.cpp
-  host/host_blas.cpp host/host_workspace.cpp
+  engine/profile_file.cpp engine/rate_cache.cpp engine/stager.cpp engine/team.cpp
+  host/balancing.cpp host/host_blas.cpp host/host_workspace.cpp
   lapack/block_qr.cpp lapack/eigenproblems.cpp lapack/exchange.cpp lapack/linear_systems.cpp
   lapack/norms.cpp lapack/orthogonal.cpp lapack/singular.cpp lapack/steps.cpp
   memory/arena.cpp memory/copy.cpp memory/host_memory.cpp memory/prefault.cpp
   plan/balance.cpp plan/cost.cpp plan/experience.cpp plan/lapack_cost.cpp plan/schedule.cpp
-  plan/steps.cpp plan/tiling.cpp
+  plan/steps.cpp plan/tiling.cpp plan/what_if.cpp
   report/render.cpp report/session.cpp
   settings/settings.cpp settings/values.cpp
   system/cores.cpp system/rank.cpp system/threads.cpp)
@@ -88,7 +88,11 @@ install(TARGETS outboard_preload DESTINATION lib)
 
 add_executable(outboard
   cli/bench.cpp cli/devices.cpp cli/doctor.cpp cli/main.cpp cli/program.cpp cli/run.cpp
-  cli/supervisor.cpp cli/workload.cpp)
+  cli/profile.cpp cli/supervisor.cpp cli/workload.cpp)
 target_compile_definitions(outboard PRIVATE OUTBOARD_VERSION="${PROJECT_VERSION}")
 target_link_libraries(outboard PRIVATE outboard_core CLI11::CLI11)
 install(TARGETS outboard DESTINATION bin)
+
+configure_file(${PROJECT_SOURCE_DIR}/profiles/h100.json
+  ${PROJECT_BINARY_DIR}/lib/outboard-profiles/h100.json COPYONLY)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/outboard-profiles DESTINATION lib)

@@ -8,7 +8,7 @@ add_executable(engine_tests
   engine/team_test.cpp
   host/plain_kernels_test.cpp
   lapack/drivers_test.cpp
-  plan/cost_test.cpp plan/schedule_test.cpp
+  plan/cost_test.cpp plan/schedule_test.cpp plan/what_if_test.cpp
   settings/values_test.cpp
   support/problem.cpp
   system/cores_test.cpp)

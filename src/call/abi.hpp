@@ -26,7 +26,7 @@ struct Library {
   Convention convention = Convention::fortran;
   IntegerWidth width = IntegerWidth::narrow;
   std::array<void*, Function::count> functions{};
-  const Library* blas = nullptr;  // the one that a LAPACK calls, where that is another library
+  const Library* blas = nullptr;  // the one that has its gemm, where that is another
 
   void* operator[](Function function) const { return functions[function.index()]; }
   const Library& arithmetic() const { return blas == nullptr ? *this : *blas; }

@@ -4,6 +4,7 @@
 #include <array>
 #include <complex>
 #include <optional>
+#include <vector>
 
 #include "call/abi.hpp"
 #include "call/call.hpp"
@@ -12,6 +13,9 @@ namespace outboard {
 
 // Nothing if BLAS would reject an argument. A row-major call becomes its column-major equivalent.
 std::optional<Call> decode(const RawCall& raw, Convention convention, IntegerWidth width);
+
+// The products of a gemm_batch, in order. Nothing if any would be rejected.
+std::optional<std::vector<Call>> decode_batch(const RawCall& raw, IntegerWidth width);
 
 // The arguments of `call` for a library of either integer width.
 class EncodedCall {

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <complex>
 #include <cstdint>
+#include <functional>
+#include <span>
 
 #include "call/matrix.hpp"
 #include "call/routines.hpp"
@@ -73,6 +76,19 @@ struct Call {
   }
 
   bool output_overlaps_input() const { return may_overlap(c, a) || may_overlap(c, b); }
+};
+
+// The level-3 calls that a function was asked for at once: one, except in gemm_batch.
+struct Batch {
+  Function function;
+  std::span<const Call> calls;
+
+  bool empty() const {
+    return calls.empty() || std::any_of(calls.begin(), calls.end(), std::mem_fn(&Call::empty));
+  }
+  bool output_overlaps_input() const {
+    return std::any_of(calls.begin(), calls.end(), std::mem_fn(&Call::output_overlaps_input));
+  }
 };
 
 }  // namespace outboard

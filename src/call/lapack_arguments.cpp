@@ -22,7 +22,11 @@ class Decoder {
         shorter_(std::min(rows_, columns_)) {}
 
   std::optional<LapackCall> decode(std::byte* returned) {
-    if (!has(k)) call_.a = {read_.matrix(a, lda, rows_, columns_), read_.triangle()};
+    if (call_.method() == Method::norm && columns_ == 1 && rows_ > 0) {
+      call_.a = vector(a, rows_, call_.precision());  // LAPACK itself passes any lda for a column
+    } else if (!has(k)) {
+      call_.a = {read_.matrix(a, lda, rows_, columns_), read_.triangle()};
+    }
     switch (call_.method()) {
       case Method::lu:
       case Method::cholesky:
@@ -164,6 +168,7 @@ class Decoder {
     call_.right = optional(read_.letter(job_right, "NV") == 'V', right, ldright, rows_, rows_);
     call_.values = vector(values, rows_, call_.precision());
     call_.imaginary = vector(imaginary, rows_, call_.precision());
+    call_.unsupported = read_.letter(balanc, "BNPS") != 'B' || read_.letter(sense, "NEVB") != 'N';
   }
 
   Operand real_number(void* address) const {
@@ -216,10 +221,10 @@ std::optional<LapackCall> decode_lapack(const RawCall& raw, IntegerWidth width, 
 }
 
 std::optional<LapackCall> decode_lapack(const ArrayCall& arrays) {
-  const auto function = std::find_if(lapack_functions.begin(), lapack_functions.end(),
-                                     [&](Function each) { return each.name() == arrays.name; });
-  if (function == lapack_functions.end() || !has_device_form(function->routine))
-    return std::nullopt;
+  const auto function = std::find_if(
+      lapack_functions.begin(), lapack_functions.end(),
+      [&](Function each) { return std::string_view(each.name().data()) == arrays.name.data(); });
+  if (function == lapack_functions.end()) return std::nullopt;
   return LapackCall{.function = *function,
                     .pencil = 1,
                     .rcond = arrays.rcond,

@@ -19,7 +19,7 @@ enum class Method : std::uint8_t {
   minimum_norm,     // gelsd
   symmetric_eigen,  // syev, syevd, syevr, sygvd
   svd,              // gesvd, gesdd
-  eigen,            // geev
+  eigen,            // geev, geevx
   block_qr,         // geqrt, gemqrt
   condition,        // gecon, pocon, trcon
   norm,             // lange, lansy, lanhe
@@ -37,7 +37,7 @@ constexpr Method method_of(Routine routine) {
     case gels: return Method::least_squares;
     case gelsd: case complex_gelsd: return Method::minimum_norm;
     case gesvd: case complex_gesvd: case gesdd: case complex_gesdd: return Method::svd;
-    case geev: case complex_geev: return Method::eigen;
+    case geev: case complex_geev: case geevx: case complex_geevx: return Method::eigen;
     case geqrt: case gemqrt: return Method::block_qr;
     case gecon: case pocon: case trcon: return Method::condition;
     case lange: case lansy: case lanhe: return Method::norm;
@@ -75,7 +75,7 @@ struct LapackCall {
   Operand a{};
   Operand b{};
 
-  Operand factor{};    // as LAPACK packs it; in sygvd, of `b`
+  Operand factor{};    // as LAPACK packs it; in sygvd, of `b`; in geevx, the Schur form
   Operand triangle{};  // the R of a QR factorization, with zeros below
   Operand solution{};  // without `b`, the inverse; in ormqr, the product
   Operand left{};      // Q, U or left eigenvectors, which are a Hermitian matrix's only ones

@@ -54,6 +54,8 @@
   X(complex_gesdd, gesdd, 15, complex) \
   X(geev, geev, 14, real)              \
   X(complex_geev, geev, 14, complex)   \
+  X(geevx, geevx, 23, real)            \
+  X(complex_geevx, geevx, 22, complex) \
   X(geqrt, geqrt, 9, any)              \
   X(gemqrt, gemqrt, 14, any)           \
   X(gecon, gecon, 9, any)              \
@@ -74,7 +76,11 @@
   X(qrdc2, qrdc2, 16, linpack)    \
   X(qrls, qrls, 16, linpack)
 
-#define OUTBOARD_ROUTINES(X) OUTBOARD_BLAS_ROUTINES(X) OUTBOARD_LAPACK_ROUTINES(X)
+// It has a CBLAS form alone.
+#define OUTBOARD_BATCH_ROUTINES(X) X(gemm_batch, gemm_batch, 15, any)
+
+#define OUTBOARD_ROUTINES(X) \
+  OUTBOARD_BLAS_ROUTINES(X) OUTBOARD_BATCH_ROUTINES(X) OUTBOARD_LAPACK_ROUTINES(X)
 
 namespace outboard {
 
@@ -165,8 +171,8 @@ struct Function {
   }
 
   // The plain name, null-terminated.
-  constexpr std::array<char, 8> name() const {
-    std::array<char, 8> text{"sdcz"[static_cast<std::size_t>(precision)]};
+  constexpr std::array<char, 12> name() const {
+    std::array<char, 12> text{"sdcz"[static_cast<std::size_t>(precision)]};
     std::size_t length = 1;
     for (const char letter : row_of(routine).name) text[length++] = letter;
     return text;
@@ -189,12 +195,17 @@ inline constexpr auto all_functions = [] {
   return functions;
 }();
 
-inline constexpr std::span blas_functions = [] {
+// Those of the routines from `first` up to `end`.
+constexpr std::span<const Function> functions_between(Routine first, Routine end) {
+  std::size_t begin = 0;
   std::size_t size = 0;
-  while (!is_lapack(all_functions[size].routine)) ++size;
-  return std::span(all_functions).first(size);
-}();
-inline constexpr std::span lapack_functions =
-    std::span(all_functions).subspan(blas_functions.size());
+  while (all_functions[begin].routine < first) ++begin;
+  while (all_functions[begin + size].routine < end) ++size;
+  return std::span(all_functions).subspan(begin, size);
+}
+
+// The functions that make a Call, and a LapackCall.
+inline constexpr std::span blas_functions = functions_between(Routine::gemm, Routine::gemm_batch);
+inline constexpr std::span lapack_functions = functions_between(Routine::getrf, Routine::geqp3);
 
 }  // namespace outboard

@@ -17,6 +17,7 @@ enum class Argument : std::uint8_t {
   m,
   n,
   k,
+  groups,
   lda,
   ldb,
   ldc,
@@ -41,6 +42,11 @@ enum class Argument : std::uint8_t {
   abstol,
   rcond,
   anorm,
+  balanc,
+  sense,
+  ilo,
+  ihi,
+  scale,
   nb,
   t,
   ldt,
@@ -61,7 +67,7 @@ enum class Argument : std::uint8_t {
   iwork,
   liwork,
   info,
-  other,  // passed on, and never read
+  other,  // an address that needs no name
 };
 
 // Of a level-3 routine's arguments:
@@ -88,6 +94,9 @@ inline constexpr std::array her2k{uplo, transpose_a, n,   k,         alpha, a,
                                   lda,  b,           ldb, real_beta, c,     ldc};
 inline constexpr std::array trmm{side, uplo, transpose_a, diagonal, m, n, alpha, a, lda, c, ldc};
 inline constexpr std::array trsm = trmm;
+// An array for each of gemm's arguments, then the number of groups, and an array of their sizes.
+inline constexpr std::array gemm_batch{other, other, other, other, other, other,  other, other,
+                                       other, other, other, other, other, groups, other};
 
 // clang-format off
 inline constexpr std::array getrf{m, n, a, lda, pivots, info};
@@ -137,6 +146,12 @@ inline constexpr std::array geev{
     job, job_right, n, a, lda, values, imaginary, left, ldleft, right, ldright, work, lwork, info};
 inline constexpr std::array complex_geev{
     job, job_right, n, a, lda, values, left, ldleft, right, ldright, work, lwork, rwork, info};
+inline constexpr std::array geevx{
+    balanc, job, job_right, sense, n, a, lda, values, imaginary, left, ldleft, right, ldright, ilo,
+    ihi, scale, anorm, other, other, work, lwork, other, info};
+inline constexpr std::array complex_geevx{
+    balanc, job, job_right, sense, n, a, lda, values, left, ldleft, right, ldright, ilo, ihi, scale,
+    anorm, other, other, work, lwork, rwork, info};
 inline constexpr std::array geqrt{m, n, nb, a, lda, t, ldt, work, info};
 inline constexpr std::array gemqrt{
     side, transpose_a, m, n, k, nb, a, lda, t, ldt, b, ldb, work, info};

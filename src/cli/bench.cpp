@@ -35,7 +35,7 @@ std::vector<Function> find_functions(const std::vector<std::string>& names) {
     if (functions.size() > before) continue;
     std::vector<std::string_view> known;
     for (const RoutineRow& row : routines) {
-      if (!is_lapack(row.routine)) known.push_back(row.name);
+      if (row.routine < Routine::gemm_batch) known.push_back(row.name);
     }
     throw Refusal(
         fmt::format("unknown routine '{}': expected one of {}, alone or after its "

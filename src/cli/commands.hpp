@@ -24,7 +24,9 @@ struct BenchOptions {
   std::vector<std::string> routines;
   std::int64_t largest = 8192;
   std::string blas;
+  std::string profile;
 };
 int bench(const Settings& settings, const BenchOptions& options);
+int write_profile(const Settings& settings, const BenchOptions& options);
 
 }  // namespace outboard::cli

@@ -21,6 +21,7 @@ Keys of the emulated device: memory=SIZE, gflops=N, link=GB/s, start=SECONDS, fa
 Examples:
   outboard run python fit.py
   outboard run --report --max-memory 8G -- Rscript model.R
+  outboard run --what-if h100 python fit.py
   outboard run --device emulated --offload always --report -- ./solver)";
 
 // An option takes effect by setting its variable, which is also how it reaches the program.
@@ -103,6 +104,10 @@ int main(int count, char** words) {
       ->type_name("N");
   timing.add_option("--blas", options.blas, "the host's BLAS (default: the system's libblas.so.3)")
       ->type_name("FILE");
+  timing
+      .add_option("--profile", options.profile, "time the device alone, for `run --what-if FILE`")
+      ->type_name("FILE")
+      ->excludes("ROUTINE", "--blas");
   add_settings(timing, {"--device", "--max-memory", "--threads"});
   timing.footer("\nDevice times include the transfers from and to ordinary host memory.");
 
@@ -127,7 +132,7 @@ int main(int count, char** words) {
       settings_from_environment([](const std::string& complaint) { throw Refusal(complaint); });
   if (run) return run_program(settings, program);
   if (devices) return list_devices(settings, json);
-  if (timing) return bench(settings, options);
+  if (timing) return (options.profile.empty() ? bench : write_profile)(settings, options);
   fmt::print(stderr, "{}", app.help());
   return refused;
 }

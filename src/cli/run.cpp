@@ -11,6 +11,7 @@
 #include "cli/supervisor.hpp"
 #include "devices/catalog.hpp"
 #include "engine/entry.hpp"
+#include "engine/profile_file.hpp"
 #include "report/session.hpp"
 #include "system/threads.hpp"
 
@@ -80,6 +81,16 @@ void activate_python_layer() {
   setenv("PYTHONPATH", list.c_str(), 1);
 }
 
+// By its full path, since the program may change its directory. Returns the device's name.
+std::string pass_on_profile(const Settings& settings) {
+  if (!settings.devices.empty() || settings.offload != Offload::automatic || settings.host_share) {
+    throw Refusal("--what-if uses no device, so --device, --offload and --host-share do not apply");
+  }
+  const std::filesystem::path path = find_profile(settings.what_if);
+  setenv("OUTBOARD_WHAT_IF", path.c_str(), 1);
+  return read_profile(path).device;
+}
+
 // A program that cannot be inspected may still run.
 std::string obstacle_in(const std::string& program) {
   try {
@@ -117,6 +128,7 @@ void require_named_devices(const Settings& settings) {
 int run_program(const Settings& settings, const std::vector<std::string>& command) {
   if (command.empty()) throw Refusal("no program to run; try `outboard run python script.py`");
   require_named_devices(settings);
+  const std::string pretended = settings.what_if.empty() ? "" : pass_on_profile(settings);
   preload_interposer();
   activate_python_layer();
   unsetenv("OUTBOARD_REPORT");
@@ -126,6 +138,7 @@ int run_program(const Settings& settings, const std::vector<std::string>& comman
   // Only a parent can report on a program that is killed, or that skips its exit handlers.
   const std::optional<SharedLedger> outer = inherit_ledger();
   const ReportSession session(settings);
+  session.ledger().what_if.device.set_once(pretended);
   // A name such as /dev/stdout or /dev/fd/63 needs its descriptor at the end.
   const bool keep_descriptors =
       settings.report_json.starts_with("/dev/") || settings.report_json.starts_with("/proc/");

@@ -22,13 +22,6 @@ class Declined : public std::runtime_error {
   Reason reason_;
 };
 
-// What is known of a solver before it starts.
-struct SolverForecast {
-  double start_seconds = 0;
-  double first_use_seconds = 0;  // of each LAPACK method in each precision
-  bool left_eigenvectors = true;
-};
-
 // Memory for the length of one operation.
 class Scratch {
  public:

@@ -84,9 +84,10 @@ void Accelerator::start() {
   const SignalsBlocked blocked;
   std::unique_ptr<Device> device = load_plugin(choice_.kind).start(choice_);
   name_ = fmt::format("{} ({})", device->describe().name, choice_.id());
-  const std::int64_t memory = std::min(settings_.max_memory, device->free_memory());
-  offloader_ = std::make_unique<Offloader>(std::move(device), settings_.staging_threads(),
-                                           settings_.max_memory);
+  const std::int64_t cap =
+      std::min(settings_.max_memory, device->describe().total_memory / choice_.sharers);
+  const std::int64_t memory = std::min(cap, device->free_memory());
+  offloader_ = std::make_unique<Offloader>(std::move(device), settings_.staging_threads(), cap);
   start_seconds_ = watch.seconds();
   const std::lock_guard lock(status_mutex_);
   status_.name = name_;

@@ -15,14 +15,8 @@
 namespace outboard {
 namespace {
 
-Function function_of(const Call& call) {
-  return call.function();
-}
-Function function_of(const LapackCall& call) {
-  return call.function;
-}
-
-std::uint64_t work_of(const Call& call) {
+std::uint64_t work_of(const Batch& batch) {
+  const Call& call = batch.calls.front();
   return saturating_product(call.c.rows, call.c.columns, call.depth());
 }
 
@@ -32,21 +26,30 @@ std::uint64_t work_of(const LapackCall& call) {
 
 }  // namespace
 
-Dispatcher::Dispatcher(const Settings& settings, Ledger* ledger)
+Dispatcher::Dispatcher(const Settings& settings, Ledger* ledger, std::optional<Profile> profile)
     : settings_(settings),
       ledger_(ledger),
-      team_(settings.devices.empty() ? std::vector{preferred_device({})} : settings.devices,
-            settings, ledger),
-      idle_(settings.offload == Offload::never) {}
+      team_(chosen_devices(settings), settings, ledger),
+      idle_(settings.offload == Offload::never) {
+  if (profile && ledger != nullptr) what_if_.emplace(std::move(*profile));
+}
 
-void Dispatcher::run(const Call& call, const Library& library,
+void Dispatcher::run(const Batch& batch, const Library& library,
                      const std::function<void()>& original) {
-  Attempt attempt{call.function(), &library};
-  const Decision& decision = attempt.decision = decide(call, library);
+  const Library& host = library.arithmetic();
+  Attempt attempt{batch.function, &host};
+  const Decision& decision = attempt.decision = decide(batch, host);
   Outcome& outcome = attempt.outcome;
-  if (!decision.stays) outcome = team_.run(call, *decision.offloader, library, decision.host_share);
+  bool untouched = true;
+  for (const Call& call : decision.stays ? std::span<const Call>{} : batch.calls) {
+    const Outcome own = team_.run(call, *decision.offloader, host, decision.host_share);
+    outcome.add(own);
+    if (untouched && own.untouched) break;
+    untouched = false;
+    if (own.untouched) compute_on_host(host, call);
+  }
   release_booking(decision);
-  if (decision.stays || outcome.untouched) outcome.host_seconds = seconds_of(original);
+  if (untouched) outcome.host_seconds = seconds_of(original);
   learn(attempt);
   record(attempt);
 }
@@ -89,17 +92,20 @@ Dispatcher::Decision Dispatcher::decide(const AnyCall& call, const Library& libr
   const Shield shield;
   if constexpr (lapack) {
     const bool left_vectors = call.method() == Method::eigen && call.left;
-    if (call.unsupported || (left_vectors && !team_.status(true).solver.left_eigenvectors))
+    const SolverForecast solver = what_if_ ? what_if_->profile().solver : team_.status(true).solver;
+    if (call.unsupported || (left_vectors && !solver.left_eigenvectors))
       return {Reason::unsupported};
   }
-  const Routine routine = function_of(call).routine;
+  const Routine routine = call.function.routine;
   if ((!lapack || method_of(routine) == Method::norm) && settings_.host_share == 1.0)
     return {Reason::host_share};
-  Decision decision = forced
-                          ? Decision{.offloader = team_.ready(std::nullopt, lapack)}
-                          : decide_by_cost(
-                                function_of(call),
-                                [&](std::int64_t memory) { return job_of(call, memory); }, library);
+  if (what_if_)
+    return pretend(job_of(call, std::min(what_if_->profile().memory, settings_.max_memory)));
+  Decision decision =
+      forced
+          ? Decision{.offloader = team_.ready(std::nullopt, lapack)}
+          : decide_by_cost(
+                call.function, [&](std::int64_t memory) { return job_of(call, memory); }, library);
   if (ledger_ != nullptr) ledger_->device.set_once(team_.status(lapack).name);
   if (decision.stays) return decision;
   if (decision.offloader == nullptr) return unusable_device(lapack);
@@ -137,18 +143,22 @@ Dispatcher::Decision Dispatcher::decide_by_cost(Function function, const JobWith
     if (decision.offloader == nullptr || device.measured_flops[precision] == 0) continue;
     const std::lock_guard lock(mutex_);
     backlog_ += decision.booked_seconds;
-    if (pays_start) missed_savings_ = 0;
-    if (is_lapack(routine)) used_methods_.emplace(method_of(routine), precision);
+    if (pays_start) starts_.missed_savings = 0;
+    starts_.note_use(function);
     return decision;
   }
 }
 
-double Dispatcher::start_seconds(Function function, const Accelerator::Status& device) const {
-  const double own = device.started() ? 0 : device.rates.start_seconds;
-  if (!is_lapack(function.routine)) return own;
-  const bool used = used_methods_.contains({method_of(function.routine), function.precision});
-  return own + (device.solver_started ? 0 : device.solver.start_seconds) +
-         (used ? 0 : device.solver.first_use_seconds);
+Dispatcher::Decision Dispatcher::pretend(const std::optional<Job>& job) {
+  if (!job) return {Reason::device_full};
+  ledger_->what_if.enter();
+  return {.stays = Reason::what_if, .weighed = Weighed{*job, {}, 0}};
+}
+
+double Dispatcher::start_seconds(Function function, const Accelerator::Status& device) {
+  starts_.device = device.started();
+  starts_.solver = device.solver_started;
+  return starts_.seconds_before(function, device.rates, device.solver);
 }
 
 Dispatcher::Decision Dispatcher::weigh(const Job& job, const Library& library,
@@ -160,10 +170,11 @@ Dispatcher::Decision Dispatcher::weigh(const Job& job, const Library& library,
   const Estimate expected = experience.corrected(job, model);
   const double start = start_seconds(job.function, device);
 
-  Decision decision{.weighed = Weighed{job, model, missed_savings_}};
+  Decision decision{.weighed = Weighed{job, model, starts_.missed_savings}};
   if (!experience.choose_device(job, model)) {
     decision.stays = Reason::host_faster;
-  } else if (start > 0 && !repays_start(expected.host - expected.device, missed_savings_, start)) {
+  } else if (start > 0 &&
+             !repays_start(expected.host - expected.device, starts_.missed_savings, start)) {
     decision.stays = Reason::start_not_repaid;
   } else if (backlog_ > 0 && backlog_ + expected.device > expected.host) {
     decision.stays = Reason::device_busy;
@@ -217,13 +228,16 @@ void Dispatcher::learn(const Attempt& attempt) {
   const auto& [job, model, missed_before] = *decision.weighed;
   const Shield shield;
   const std::lock_guard lock(mutex_);
+  if (what_if_)
+    return ledger_->what_if.leave(outcome.host_seconds,
+                                  what_if_->seconds_offloaded(job, outcome.host_seconds));
   Experience& experience = experience_[attempt.library];
   if (decision.stays) {
     experience.note_host(job, outcome.host_seconds);
     if (decision.stays == Reason::start_not_repaid) {
       // The inner calls of a LAPACK routine have counted a part of the same saving.
-      missed_savings_ =
-          std::max(missed_savings_, missed_before + outcome.host_seconds - model.device);
+      starts_.missed_savings =
+          std::max(starts_.missed_savings, missed_before + outcome.host_seconds - model.device);
     }
     return;
   }

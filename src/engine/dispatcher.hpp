@@ -5,10 +5,10 @@
 #include <map>
 #include <mutex>
 #include <optional>
-#include <set>
 
 #include "engine/team.hpp"
 #include "plan/experience.hpp"
+#include "plan/what_if.hpp"
 #include "report/ledger.hpp"
 #include "system/stopwatch.hpp"
 
@@ -17,11 +17,12 @@ namespace outboard {
 // Any number of threads may call it.
 class Dispatcher {
  public:
-  // `ledger` may be null.
-  Dispatcher(const Settings& settings, Ledger* ledger);
+  // `ledger` may be null. With a profile too, no device is used, and the ledger gets an estimate of
+  // what the profile's would have saved.
+  Dispatcher(const Settings& settings, Ledger* ledger, std::optional<Profile> profile = {});
 
-  // Computes the call. If all of it stays on the host, `original` makes it as the program did.
-  void run(const Call& call, const Library& library, const std::function<void()>& original);
+  // Computes the calls. If all stay on the host, `original` makes them as the program did.
+  void run(const Batch& batch, const Library& library, const std::function<void()>& original);
 
   struct Weighed {
     Job job;
@@ -65,8 +66,8 @@ class Dispatcher {
   Decision decide(const AnyCall& call, const Library& library);
   Decision decide_by_cost(Function function, const JobWithin& job_within, const Library& library);
   Decision weigh(const Job& job, const Library& library, const Accelerator::Status& device);
-  // What is still to be loaded before the device can make this call.
-  double start_seconds(Function function, const Accelerator::Status& device) const;
+  Decision pretend(const std::optional<Job>& job);
+  double start_seconds(Function function, const Accelerator::Status& device);
   bool try_host_rate(const Job& job, const Library& library);
   Decision unusable_device(bool lapack);
   void release_booking(const Decision& decision);
@@ -80,8 +81,8 @@ class Dispatcher {
 
   std::mutex mutex_;  // guards the rest, and is never held for long
   std::map<const Library*, Experience> experience_;
-  double missed_savings_ = 0;  // seconds, for want of a start, since the last one
-  std::set<std::pair<Method, Precision>> used_methods_;
+  Starts starts_;
+  std::optional<WhatIf> what_if_;
   double backlog_ = 0;  // expected seconds of the calls that have been sent to it
 };
 

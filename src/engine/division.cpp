@@ -25,15 +25,6 @@ std::vector<Tile> bands_of(const Call& call, std::span<Portion> portions, double
   return bands;
 }
 
-void add_outcome(Outcome& sum, const Outcome& part) {
-  if (part.setback && !sum.setback) {
-    sum.setback = part.setback;
-    sum.message = part.message;
-  }
-  sum.traffic += part.traffic;
-  sum.device_seconds = std::max(sum.device_seconds, part.device_seconds);
-}
-
 }  // namespace
 
 Outcome run_divided(const Call& call, std::span<Portion> portions, const Library& library,
@@ -73,7 +64,9 @@ Outcome run_divided(const Call& call, std::span<Portion> portions, const Library
   }
   for (std::thread& conductor : conductors) conductor.join();
   for (std::size_t index = 0; index < portions.size(); ++index) {
-    add_outcome(outcome, portions[index].outcome);
+    const double longest = std::max(outcome.device_seconds, portions[index].outcome.device_seconds);
+    outcome.add(portions[index].outcome);
+    outcome.device_seconds = longest;
     for (const Tile& tile : undone[index]) compute_on_host(library, call, tile);
   }
   return outcome;

@@ -10,6 +10,8 @@
 #include "call/arguments.hpp"
 #include "call/lapack_arguments.hpp"
 #include "engine/dispatcher.hpp"
+#include "engine/profile_file.hpp"
+#include "host/balancing.hpp"
 #include "host/host_blas.hpp"
 #include "host/host_workspace.hpp"
 #include "plan/threshold.hpp"
@@ -29,7 +31,7 @@ thread_local Dispatcher::Attempt* left_to_caller = nullptr;
 class Engine {
  public:
   explicit Engine(std::atomic<std::uint64_t>& threshold)
-      : threshold_(threshold), dispatcher_(settings_, open_ledger()) {
+      : threshold_(threshold), dispatcher_(settings_, ledger_, open_profile()) {
     const bool sees_all = ledger_ != nullptr || settings_.offload == Offload::always;
     threshold_ = sees_all ? 0 : smallest_work;
   }
@@ -83,6 +85,7 @@ class Engine {
 
  private:
   bool serve_blas(const RawCall& raw, const Library& library) {
+    if (raw.function.routine == Routine::gemm_batch) return serve_batch(raw, library);
     const bool has_function = library[raw.function] != nullptr;
     const std::optional<Call> call = decode(raw, library.convention, library.width);
     if (!call && has_function) return decline(raw, Reason::invalid);
@@ -91,9 +94,16 @@ class Engine {
                        raw.function.name().data()));
       std::abort();
     }
-    dispatcher_.run(*call, library, [&] {
+    dispatcher_.run({raw.function, {&*call, 1}}, library, [&] {
       has_function ? static_cast<void>(forward(library, raw)) : compute_on_host(library, *call);
     });
+    return true;
+  }
+
+  bool serve_batch(const RawCall& raw, const Library& library) {
+    const std::optional<std::vector<Call>> calls = decode_batch(raw, library.width);
+    if (!calls) return decline(raw, Reason::invalid);
+    dispatcher_.run({raw.function, *calls}, library, [&] { forward(library, raw); });
     return true;
   }
 
@@ -101,18 +111,21 @@ class Engine {
                     bool& hide_calls) {
     if (is_workspace_query(raw, library.width)) return false;
     std::array<std::byte, sizeof(double)> norm{};
-    const std::optional<LapackCall> call = decode_lapack(raw, library.width, norm.data());
+    std::optional<LapackCall> call = decode_lapack(raw, library.width, norm.data());
     if (!call) return decline(raw, Reason::invalid);
     if (!call->empty() && !has_enough_workspace(raw, *call, library))
       return decline(raw, Reason::small_workspace);
+    const Balancing balancing(*call, library);
     Dispatcher::Attempt attempt = dispatcher_.attempt(*call, library);
     if (attempt.kept()) {
-      // The host's inner calls may offload, except where its exact rounding gives the verdict.
-      hide_calls = attempt.kept() == Reason::nearly_singular;
+      // The host's inner calls may offload, except where its exact rounding gives the verdict, or
+      // they would be counted twice in an estimate.
+      hide_calls = attempt.kept() == Reason::nearly_singular || attempt.kept() == Reason::what_if;
       returned = forward(library, raw);
     } else if (call->method() == Method::norm) {
       returned = norm_as_returned(*call, library);
     } else {
+      balancing.finish(raw);
       signal_success(raw, *call, library);
     }
     dispatcher_.finish(attempt);
@@ -132,13 +145,25 @@ class Engine {
   Ledger* open_ledger() {
     try {
       const std::optional<SharedLedger> inherited = inherit_ledger();
-      if (inherited && inherited->ledger->owner != getpid()) return ledger_ = inherited->ledger;
+      if (inherited && inherited->ledger->owner != getpid()) return inherited->ledger;
       if (!settings_.wants_report()) return nullptr;
       session_.emplace(settings_, inherited);
-      return ledger_ = &session_->ledger();
+      return &session_->ledger();
     } catch (const std::exception& error) {
       warn(fmt::format("{}; there will be no report", error.what()));
       return nullptr;
+    }
+  }
+
+  std::optional<Profile> open_profile() {
+    if (settings_.what_if.empty() || ledger_ == nullptr) return std::nullopt;
+    try {
+      Profile profile = read_profile(find_profile(settings_.what_if));
+      ledger_->what_if.device.set_once(profile.device);
+      return profile;
+    } catch (const std::exception& error) {
+      warn(fmt::format("{}; there will be no estimate", error.what()));
+      return std::nullopt;
     }
   }
 
@@ -151,7 +176,7 @@ class Engine {
   const Settings settings_ = settings_from_environment(
       [](const std::string& complaint) { warn(complaint + "; using the default"); });
   std::optional<ReportSession> session_;
-  Ledger* ledger_ = nullptr;
+  Ledger* const ledger_ = open_ledger();
   Dispatcher dispatcher_;
 };
 

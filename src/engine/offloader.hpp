@@ -26,6 +26,17 @@ struct Outcome {
   Traffic traffic{};
   double device_seconds = 0;
   double host_seconds = 0;  // of the host's share
+
+  // Keeps the first setback.
+  void add(const Outcome& other) {
+    if (other.setback && !setback) {
+      setback = other.setback;
+      message = other.message;
+    }
+    traffic += other.traffic;
+    device_seconds += other.device_seconds;
+    host_seconds += other.host_seconds;
+  }
 };
 
 class Offloader {

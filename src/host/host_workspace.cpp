@@ -48,8 +48,11 @@ Lengths least_lengths(const LapackCall& call) {
     case Method::minimum_norm: return {std::numeric_limits<double>::infinity()};
     case Method::symmetric_eigen: return least_for_symmetric(call, shorter);
     case Method::svd: return {least_for_svd(call, shorter, longer)};
-    case Method::eigen:
-      return {shorter * (is_complex(call.precision()) ? 2 : (call.left || call.right ? 4 : 3))};
+    case Method::eigen: {
+      const int for_balancing = takes(call.function.routine, Argument::scale) ? 0 : 1;
+      const int for_vectors = call.left || call.right ? 1 : 0;
+      return {shorter * (is_complex(call.precision()) ? 2 : 2 + for_balancing + for_vectors)};
+    }
     default: return {shorter};
   }
 }
@@ -105,7 +108,9 @@ void signal_success(const RawCall& raw, const LapackCall& call, const Library& l
   // Were it left whole, a program could come to rely on that, and then fail on a call that the host
   // makes. SciPy also checks that it has changed.
   const Matrix& a = call.a.stored;
-  if (call.values && call.left.stored.data != a.data && call.right.stored.data != a.data) {
+  const bool holds_result = call.left.stored.data == a.data || call.right.stored.data == a.data ||
+                            (call.method() == Method::eigen && call.factor);
+  if (call.values && !holds_result) {
     std::memset(a.data, 0xff, element_bytes(a.precision));  // NaN
   }
   if (takes(raw.function.routine, Argument::lwork)) query(raw, library);

@@ -53,6 +53,20 @@ Matrix unpack_pairs(Exchange& device, const Matrix& packed, const Numbers& value
   return vectors;
 }
 
+// LAPACK's method leaves it in place of A. Vendors do not promise to, so it is checked.
+void give_schur_form(Exchange& device, const LapackCall& call, const Matrix& a,
+                     const Numbers& values) {
+  const Numbers diagonal = device.read(diagonal_of(a));
+  for (std::size_t index = 0; index < values.size(); ++index) {
+    if (diagonal[index] != (is_complex(a.precision) ? values[index] : values[index].real())) {
+      throw Declined(Reason::unsupported, "the device's geev left no Schur form for geevx");
+    }
+  }
+  const Matrix cleared = is_complex(a.precision) ? a : a.block({1, a.rows}, {0, a.rows});
+  if (!cleared.empty()) device->fill(cleared, Region::below, 0);
+  device.give(call.factor, a);
+}
+
 }  // namespace
 
 void symmetric_eigen(Exchange& device, const LapackCall& call) {
@@ -104,6 +118,10 @@ void eigen(Exchange& device, const LapackCall& call) {
                                                  : values[index].imag() == 0;
     if (vanished && unscaled[index].imag() != 0) throw Declined(Reason::extreme_scale);
   }
+  if (takes(call.function.routine, Argument::scale) && exponent != 0) {
+    throw Declined(Reason::extreme_scale);
+  }
+  if (call.factor) give_schur_form(device, call, a, values);
   device.give(call.values, values);
   device.give(call.imaginary, imaginary);
   device.give(call.left, left);

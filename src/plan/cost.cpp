@@ -55,6 +55,23 @@ std::optional<Job> job_of(const Call& call, std::int64_t memory) {
              .demand = *demand};
 }
 
+std::optional<Job> job_of(const Batch& batch, std::int64_t memory) {
+  std::optional<Job> job = job_of(batch.calls.front(), memory);
+  if (!job) return std::nullopt;
+  job->function = batch.function;
+  Demand& sum = job->demand;
+  for (const Call& call : batch.calls.subspan(1)) {
+    const std::optional<Demand> demand = demand_of(call, memory);
+    if (!demand) return std::nullopt;
+    job->flops = sum.host_flops = sum.flops += demand->flops;
+    sum.operand_bytes += demand->operand_bytes;
+    sum.upload_bytes += demand->upload_bytes;
+    sum.download_bytes += demand->download_bytes;
+    ++sum.calls;
+  }
+  return job;
+}
+
 Estimate estimate(const Job& job, double host_rate, const DeviceRates& device) {
   const Demand& demand = job.demand;
   const Precision precision = job.function.precision;
@@ -63,7 +80,7 @@ Estimate estimate(const Job& job, double host_rate, const DeviceRates& device) {
       demand.upload_bytes / device.upload + demand.download_bytes / device.download;
   const double arithmetic = demand.flops / device.flops[precision] + demand.serial_seconds;
   const double on_device =
-      device.latency_seconds + std::max(transfer, arithmetic) +
+      demand.calls * device.latency_seconds + std::max(transfer, arithmetic) +
       (demand.overlaps ? unhidden_fraction : 1) * std::min(transfer, arithmetic);
   const double on_host =
       demand.host_serial_seconds + demand.host_flops / host_rate +

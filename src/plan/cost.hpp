@@ -24,6 +24,7 @@ struct Demand {
   double host_slow_flops = 0;      // bound by memory or by one thread
   double host_serial_seconds = 0;  // whatever its gemm rate
   double serial_seconds = 0;       // on the device, whatever its gemm rate
+  double calls = 1;                // made one after another
   bool overlaps = true;            // transfers with arithmetic
 };
 
@@ -44,6 +45,7 @@ struct Job {
 
 // Nothing if the call cannot be done in `memory` bytes on the device.
 std::optional<Job> job_of(const Call& call, std::int64_t memory);
+std::optional<Job> job_of(const Batch& batch, std::int64_t memory);
 
 struct Estimate {
   double host = 0;    // seconds

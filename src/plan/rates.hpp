@@ -26,4 +26,11 @@ struct DeviceRates {
   FlopRates flops{};
 };
 
+// What is known of a device's solver before it starts.
+struct SolverForecast {
+  double start_seconds = 0;
+  double first_use_seconds = 0;  // of each LAPACK method in each precision
+  bool left_eigenvectors = true;
+};
+
 }  // namespace outboard

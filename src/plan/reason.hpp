@@ -30,6 +30,7 @@ enum class Reason : std::uint8_t {
   extreme_scale,
   not_converged,
   no_device_form,
+  what_if,
 };
 
 struct ReasonText {
@@ -61,6 +62,7 @@ inline constexpr auto reason_texts = std::to_array<ReasonText>({
     {"extreme scale", "numbers came too close to overflow or underflow"},
     {"not converged", "the device's iteration failed, and the host made the call"},
     {"no device form", "Outboard has no sound way to run this routine on a device"},
+    {"what-if", "timed on the host, for the estimate"},
 });
 
 }  // namespace outboard

@@ -68,7 +68,9 @@ void locate_engine() {
   const int saved_errno = errno;
   locate_engine();
   errno = saved_errno;
-  if (std::getenv("OUTBOARD_REPORT") != nullptr || std::getenv("OUTBOARD_REPORT_JSON") != nullptr) {
+  const auto is_set = [](const char* name) { return std::getenv(name) != nullptr; };
+  if (is_set("OUTBOARD_REPORT") || is_set("OUTBOARD_REPORT_JSON") ||
+      (is_set("OUTBOARD_WHAT_IF") && !is_set("OUTBOARD_LEDGER"))) {
     load_engine();
   }
 }
@@ -78,13 +80,14 @@ void locate_engine() {
 bool hand_over(const RawCall& raw, const Library& library, Returned& returned) {
   const bool has_blas = library[raw.function] != nullptr;
   const bool lapack = is_lapack(raw.function.routine);
+  const bool has_stand_in = raw.function.routine < Routine::gemm_batch;
   if (inside_engine && has_blas) return false;
   if (engine == nullptr && has_blas && raw.work < smallest_work && !has_settings()) {
     threshold = smallest_work;
     return false;
   }
   locate_engine();  // another library's constructor may call before ours has run
-  if (const EngineEntry* entry = has_blas || !lapack ? load_engine() : nullptr) {
+  if (const EngineEntry* entry = has_blas || has_stand_in ? load_engine() : nullptr) {
     const bool outer = inside_engine;
     inside_engine = true;
     const bool served = entry->serve(raw, library, returned, inside_engine);
@@ -93,7 +96,7 @@ bool hand_over(const RawCall& raw, const Library& library, Returned& returned) {
   }
   if (has_blas) return false;
   std::fprintf(stderr, "outboard: %s was called, but this process has no %s\n",
-               raw.function.name().data(), lapack ? "LAPACK" : "BLAS");
+               raw.function.name().data(), lapack ? "LAPACK" : "BLAS with it");
   std::abort();
 }
 

@@ -106,8 +106,11 @@ using outboard::preload::Naming;
 #define EXPORT_linpack(NAMINGS, ...) EXPORT(fortran, fortran, , _, unknown, __VA_ARGS__, d)
 #define EXPORT_BLAS(routine, name, count, domain) \
   EXPORT_##domain(OUTBOARD_NAMINGS, routine, name, count)
+#define EXPORT_BATCH(routine, name, count, domain) \
+  EXPORT_##domain(OUTBOARD_CBLAS_NAMINGS, routine, name, count)
 #define EXPORT_LAPACK(routine, name, count, domain) \
   EXPORT_##domain(OUTBOARD_FORTRAN_NAMINGS, routine, name, count)
 
 OUTBOARD_BLAS_ROUTINES(EXPORT_BLAS)
+OUTBOARD_BATCH_ROUTINES(EXPORT_BATCH)
 OUTBOARD_LAPACK_ROUTINES(EXPORT_LAPACK)

@@ -14,13 +14,15 @@
   X(scipy_fortran, fortran, scipy_, _, narrow, __VA_ARGS__) \
   X(scipy_fortran_64, fortran, scipy_, _64_, wide, __VA_ARGS__)
 
-#define OUTBOARD_NAMINGS(X, ...)                              \
-  OUTBOARD_FORTRAN_NAMINGS(X, __VA_ARGS__)                    \
+#define OUTBOARD_CBLAS_NAMINGS(X, ...)                        \
   X(cblas, cblas, cblas_, , unknown, __VA_ARGS__)             \
   X(cblas_openblas_64, cblas, cblas_, 64_, wide, __VA_ARGS__) \
   X(cblas_netlib_64, cblas, cblas_, _64, wide, __VA_ARGS__)   \
   X(scipy_cblas, cblas, scipy_cblas_, , narrow, __VA_ARGS__)  \
   X(scipy_cblas_64, cblas, scipy_cblas_, 64_, wide, __VA_ARGS__)
+
+#define OUTBOARD_NAMINGS(X, ...) \
+  OUTBOARD_FORTRAN_NAMINGS(X, __VA_ARGS__) OUTBOARD_CBLAS_NAMINGS(X, __VA_ARGS__)
 
 namespace outboard::preload {
 

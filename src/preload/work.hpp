@@ -13,6 +13,10 @@ template <Routine routine, Convention convention>
 [[gnu::always_inline]] inline std::uint64_t work_of(const RawCall& raw, IntegerWidth width) {
   if constexpr (!has_device_form(routine)) {
     return 0;
+  } else if constexpr (routine == Routine::gemm_batch) {
+    // That of the first product, whose sizes begin their arrays.
+    const bool any = read_size(raw.arguments[position_of(routine, Argument::groups)], width) > 0;
+    return any ? work_of<Routine::gemm, convention>(raw, width) : 0;
   } else {
     const auto size = [&]<Argument argument>() -> std::uint64_t {
       constexpr int position =
@@ -28,7 +32,7 @@ template <Routine routine, Convention convention>
       constexpr bool only_solves =
           routine == Routine::getrs || routine == Routine::potrs || routine == Routine::trtrs;
       depth = std::max(size.template operator()<Argument::nrhs>(), only_solves ? 0 : depth);
-    } else if constexpr (takes(routine, Argument::norm) || takes(routine, Argument::anorm)) {
+    } else if constexpr (takes(routine, Argument::norm) || routine == Routine::pocon) {
       depth = 8;  // a pass over the matrix, on one thread and without vectors
     } else if constexpr (takes(routine, Argument::side)) {
       const void* side = raw.arguments[position_of(routine, Argument::side)];

@@ -13,10 +13,10 @@
 
 #include "call/routines.hpp"
 #include "plan/reason.hpp"
+#include "settings/device_choice.hpp"
+#include "system/stopwatch.hpp"
 
 namespace outboard {
-
-inline constexpr std::size_t most_devices = 16;
 
 struct Ledger {
   using Counter = std::atomic<std::int64_t>;
@@ -50,6 +50,34 @@ struct Ledger {
     Note name;
     Counter calls = 0;
     Counter flops = 0;
+  };
+
+  // What the device of a --what-if profile would have done.
+  struct WhatIf {
+    Note device;
+    Stopwatch since_start;
+    Counter calls = 0;
+    Counter host_nanoseconds = 0;
+    Counter device_nanoseconds = 0;
+    // Of the threads, in all processes, that are in a large call.
+    Counter callers = 0;
+    Counter most_callers = 1;
+
+    void enter() {
+      const std::int64_t now = ++callers;
+      for (std::int64_t most = most_callers;
+           most < now && !most_callers.compare_exchange_weak(most, now);) {
+      }
+    }
+
+    // `device_seconds` is nothing if the call would have stayed on the host.
+    void leave(double host_seconds, std::optional<double> device_seconds) {
+      --callers;
+      if (!device_seconds) return;
+      ++calls;
+      host_nanoseconds += static_cast<std::int64_t>(host_seconds * 1e9);
+      device_nanoseconds += static_cast<std::int64_t>(*device_seconds * 1e9);
+    }
   };
 
   void count_portion(std::size_t position, std::string_view name, double flops) {
@@ -90,6 +118,7 @@ struct Ledger {
   std::int64_t owner = 0;  // the process that will publish it
   Note device;
   Note problem;
+  WhatIf what_if;
   std::array<DeviceRow, most_devices> devices{};
   std::array<Row, Function::count> rows{};
 };

@@ -49,6 +49,34 @@ std::vector<Summary> summarise(const Ledger& ledger) {
   return summaries;
 }
 
+struct Projection {
+  double measured;
+  double estimated;
+  double on_host;
+  double on_device;
+};
+
+// Callers that run at once each save their own time, but take turns on the device.
+Projection project(const Ledger::WhatIf& what_if) {
+  const double measured = what_if.since_start.seconds();
+  const double on_host = static_cast<double>(what_if.host_nanoseconds) / 1e9;
+  const double on_device = static_cast<double>(what_if.device_nanoseconds) / 1e9;
+  const double saved = (on_host - on_device) / static_cast<double>(what_if.most_callers);
+  return {measured, std::max(measured - saved, on_device), on_host, on_device};
+}
+
+std::string what_if_text(const Ledger::WhatIf& what_if) {
+  if (what_if.device.get().empty()) return {};
+  const Projection times = project(what_if);
+  return fmt::format(
+      "ESTIMATE, not a measurement, for {}:\n"
+      "  {} of these calls would move to it, and take about {:.2f} s in place of {:.2f} s, its "
+      "start included.\n"
+      "  The program took {:.2f} s here, and would take about {:.2f} s: {:.1f} times as fast.\n",
+      what_if.device.get(), what_if.calls.load(), times.on_device, times.on_host, times.measured,
+      times.estimated, times.measured / times.estimated);
+}
+
 }  // namespace
 
 std::string readable_bytes(std::int64_t bytes) {
@@ -67,7 +95,7 @@ std::string render_table(const Ledger& ledger, const std::string& obstacle) {
                        obstacle.empty() ? std::string(likely_causes) : obstacle + '\n');
   }
   const std::string device = ledger.device.get();
-  constexpr std::string_view line = "{:<8} {:>9} {:>9} {:>9} {:>11} {:>11}  {}\n";
+  constexpr std::string_view line = "{:<11} {:>6} {:>9} {:>9} {:>11} {:>11}  {}\n";
   std::string text =
       fmt::format("Outboard report: {}\n", device.empty() ? "no device used" : device);
   text += fmt::format(line, "routine", "calls", "offloaded", "seconds", "to device", "from device",
@@ -92,6 +120,7 @@ std::string render_table(const Ledger& ledger, const std::string& obstacle) {
     text += fmt::format("{} did {:.3g} GFLOP of {} level-3 calls\n", row.name.get(),
                         static_cast<double>(row.flops) / 1e9, row.calls.load());
   }
+  text += what_if_text(ledger.what_if);
   const std::string problem = ledger.problem.get();
   return problem.empty() ? text : fmt::format("{}Device problem: {}\n", text, problem);
 }
@@ -119,6 +148,13 @@ std::string render_json(const Ledger& ledger) {
     if (row.calls == 0) continue;
     report["devices"].push_back(
         {{"name", row.name.get()}, {"calls", row.calls.load()}, {"flops", row.flops.load()}});
+  }
+  if (!ledger.what_if.device.get().empty()) {
+    const Projection times = project(ledger.what_if);
+    report["what_if"] = {{"profile", ledger.what_if.device.get()},
+                         {"calls", ledger.what_if.calls.load()},
+                         {"measured_seconds", times.measured},
+                         {"estimated_seconds", times.estimated}};
   }
   return report.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }

@@ -5,6 +5,8 @@
 
 namespace outboard {
 
+inline constexpr std::size_t most_devices = 16;
+
 // The keys of `emulated`. Zero means no limit, no delay or no fault.
 struct EmulatedOptions {
   std::int64_t memory = std::int64_t{4} << 30;

@@ -61,6 +61,14 @@ constexpr auto rows = std::to_array<SettingRow>({
        }
        settings.report_json = text == "-" ? "/dev/stdout" : text;
      }},
+    {"--what-if", "OUTBOARD_WHAT_IF", "PROFILE",
+     "use no device, and estimate what this one would save: h100, or a file from `bench --profile`",
+     [](Settings& settings, std::string_view text) {
+       if (text.empty() || text.starts_with("--")) {
+         throw std::invalid_argument("expected a profile, such as h100");
+       }
+       settings.what_if = text;
+     }},
 });
 
 }  // namespace
@@ -95,6 +103,7 @@ Settings settings_from_environment(const std::function<void(const std::string&)>
       complain(error.what());
     }
   }
+  if (!settings.what_if.empty() && !settings.wants_report()) settings.report = true;
   return settings;
 }
 

@@ -25,6 +25,7 @@ struct Settings {
   int threads = 0;  // zero: automatic
   bool report = false;
   std::string report_json{};
+  std::string what_if{};  // names a profile
   std::optional<Rank> rank{};
 
   bool wants_report() const { return report || !report_json.empty(); }

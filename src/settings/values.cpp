@@ -143,6 +143,9 @@ std::vector<DeviceChoice> parse_devices(std::string_view text) {
   }
   if (automatic && !choices.empty())
     throw std::invalid_argument("expected auto or named devices, not both");
+  if (choices.size() > most_devices) {
+    throw std::invalid_argument(fmt::format("expected at most {} devices", most_devices));
+  }
   return choices;
 }
 

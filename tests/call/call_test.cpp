@@ -69,5 +69,32 @@ TEST(Overlap, IsExactForBlocksOfOneArray) {
   }
 }
 
+TEST(DecodeBatch, TakesFlagsAndSizesByGroupAndMatricesByProduct) {
+  const std::array transposes{111, 112};
+  const std::array<std::int64_t, 2> sizes{3, 2};
+  std::array<std::int64_t, 2> members{1, 2};
+  const std::array<std::complex<float>, 2> scalars{{{1, 2}, {3, 4}}};
+  std::array<std::byte, 3> places{};
+  const std::array matrices{places.data(), &places[1], &places[2]};
+  const std::int64_t groups = 2;
+  const auto* flag = transposes.data();
+  const auto* size = sizes.data();
+  const auto* matrix = static_cast<const void*>(matrices.data());
+  const RawCall raw{{Routine::gemm_batch, Precision::c},
+                    cblas_column_major,
+                    {flag, flag, size, size, size, scalars.data(), matrix, size, matrix, size,
+                     scalars.data(), matrix, size, &groups, members.data()}};
+  const std::vector<Call> calls = decode_batch(raw, IntegerWidth::wide).value();
+  ASSERT_EQ(calls.size(), 3);
+  EXPECT_EQ(calls[0].c.rows, 3);
+  EXPECT_EQ(calls[0].transpose_b, Transpose::none);
+  EXPECT_EQ(calls[2].c.rows, 2);
+  EXPECT_EQ(calls[2].transpose_b, Transpose::plain);
+  EXPECT_EQ(calls[2].beta, std::complex<double>(3, 4));
+  EXPECT_EQ(calls[2].c.data, &places[2]);
+  members[1] = -1;
+  EXPECT_FALSE(decode_batch(raw, IntegerWidth::wide));
+}
+
 }  // namespace
 }  // namespace outboard::testing

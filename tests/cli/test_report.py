@@ -64,3 +64,16 @@ if os.fork():
     assert result.stderr.count("Outboard report") == 1
     assert outboard.read_report()["dgemm"]["offloaded"] == 2
     assert list(scratch.iterdir()) == []
+
+
+def test_several_devices_each_show_their_part(outboard):
+    devices = ["--device", "emulated:gflops=0.05", "--device", "emulated:gflops=0.15"]
+    source = """
+        import numpy as np
+        a = np.random.default_rng(0).random((200, 200))
+        assert np.allclose((a @ a)[:, 7], a @ a[:, 7])
+    """
+    result = outboard.python([*devices, "--offload", "always", "--report"], source)
+    slow, fast = json.loads((outboard.folder / "report.json").read_text())["devices"]
+    assert 0 < slow["flops"] < fast["flops"] == 2 * 200**3 - slow["flops"]
+    assert result.stderr.count("GFLOP of 1 level-3 calls") == 2

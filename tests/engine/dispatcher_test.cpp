@@ -48,7 +48,8 @@ class Dispatch : public ::testing::Test {
   }
 
   void run(const Call& call, const Library& library) {
-    dispatcher_->run(call, library, [&] { compute_on_host(library, call); });
+    dispatcher_->run({call.function(), {&call, 1}}, library,
+                     [&] { compute_on_host(library, call); });
   }
 
   const Ledger::Row& row() const {
@@ -132,6 +133,24 @@ TEST_F(Dispatch, GivesEachReasonForKeepingAForcedCall) {
   use("emulated", {.offload = Offload::never});
   multiply(4, plain_);
   EXPECT_EQ(kept(Reason::offload_off), 1);
+}
+
+TEST_F(Dispatch, FinishesEachProductOfABatchOnceWhereverTheDeviceFails) {
+  const Function function{Routine::gemm_batch, Precision::d};
+  const Ledger::Row& batches = ledger_.rows[function.index()];
+  for (int operation = 1; batches.offloaded == 0; ++operation) {
+    use("emulated:fail_at=" + std::to_string(operation), {.offload = Offload::always});
+    Random random(24);
+    Problem first(Call{.beta = 2}, Precision::d, {5, 6, 7}, random);
+    Problem second(Call{.beta = 3}, Precision::d, {4, 3, 2}, random);
+    const std::array calls{first.call(), second.call()};
+    dispatcher_->run({function, calls}, plain_, [&] {
+      for (const Call& call : calls) compute_plainly(call);
+    });
+    ASSERT_TRUE(first.solved());
+    ASSERT_TRUE(second.solved());
+  }
+  EXPECT_GT(batches.kept_on_host[static_cast<std::size_t>(Reason::device_failed)], 8);
 }
 
 TEST_F(Dispatch, SurvivesAFaultWhileMeasuringTheDevice) {

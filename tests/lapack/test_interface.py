@@ -14,7 +14,7 @@ random = np.random.default_rng(8)
 def call(library, name, *arguments):
     info = np.full(1, 77, np.intc)
     arrays = [np.asarray(x, np.intc if type(x) is int else None) for x in (*arguments, info)]
-    getattr(library, name + "_")(*(x.ctypes for x in arrays), *[ctypes.c_size_t(1)] * 3)
+    getattr(library, name + "_")(*(x.ctypes for x in arrays), *[ctypes.c_size_t(1)] * 4)
     return info[0]
 
 n = 60
@@ -100,6 +100,35 @@ for name, second in kinds + [("lanhe", b"U"), ("lanhe", b"L")] * (matrix.dtype.k
     assert len(report) == (3 if precision in "cz" else 2)
     for row in report.values():
         assert row["kept_on_host"] == {"unsupported": row["offloaded"] // 4}
+
+
+@pytest.mark.parametrize("precision", "dz")
+def test_geevx_gives_the_hosts_balancing_and_a_schur_form(outboard, forced, precision):
+    source = f"""
+real = "{precision}" == "d"
+grades = 4.0 ** np.arange(-3, 3).repeat(n // 6)
+matrix = np.asfortranarray((a if real else a + 1j * a.T) * grades / grades[:, None])
+matrix[5, :5] = matrix[5, 6:] = 0
+
+def geevx(library):
+    t, vectors, parts = matrix.copy("F"), np.zeros_like(matrix), np.zeros((2, n), matrix.dtype)
+    ilo, ihi, scale, norm = np.zeros(1, np.intc), np.zeros(1, np.intc), np.zeros(n), np.zeros(1)
+    info = call(
+        library, "{precision}geevx", b"B", b"N", b"V", b"N", n, t, n, *parts[: 1 + real], b, 1,
+        vectors, n, ilo, ihi, scale, norm, b, b, np.zeros(6 * n), (2 + real) * n, np.zeros(2 * n))
+    assert info == 0
+    return t, parts[0] + 1j * parts[1], vectors, [*ilo, *ihi, *scale, *norm]
+
+(t, values, vectors, balancing), expected = geevx(ours), geevx(host)
+assert np.allclose(balancing, expected[3], rtol=1e-13) and balancing[1] == n - 1
+assert np.abs(values[:, None] - expected[1]).min(axis=0).max() < 1e-9
+assert not np.tril(t, -1 - real).any()
+assert (np.diag(t) == (values.real if real else values)).all()
+assert np.isclose(np.linalg.norm(t), np.linalg.norm(expected[0]))
+if not real:
+    assert np.allclose(matrix @ vectors, vectors * values)
+"""
+    assert run(outboard, forced, source).report[precision + "geevx"]["offloaded"] == 1
 
 
 def test_the_report_shows_routines_that_have_no_device_form(outboard, emulated):

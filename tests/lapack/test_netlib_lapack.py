@@ -20,6 +20,8 @@ FAILURE = re.compile(r".*(?:fail|\*\*\*|returned|incorrect).*", re.I)
 # geev's tests 5 to 7 want the same bits whichever vectors are asked for. On a GPU the calls for
 # left vectors go to the host, and the others do not.
 SAME_BITS = r"test\( ?[567]\)="
+# So do geevx's, on any device, between calls with condition numbers and without.
+WITH_CONDITION = f"BALANC='B'.*{SAME_BITS}"
 # The host's syevx, on an interval that is made from the last bits of our eigenvalues. Its inverse
 # iteration then misses the threshold of 50 on one matrix.
 INTERVAL = r"order= +5, type=10, seed=3763,2324,2377, 681, result +89 is +5\d\."
@@ -69,7 +71,7 @@ SUITES = {
         sizes={1: "2", 2: "10 16", 3: "16 10"},
     ),
     "nonsymmetric": Suite(
-        "xeigtst", "{}ed.in", "geev", verdicts=1, blocks={}, sizes={1: "2", 2: "3 20"}
+        "xeigtst", "{}ed.in", "geev geevx", verdicts=2, blocks={}, sizes={1: "2", 2: "3 20"}
     ),
 }
 
@@ -80,7 +82,8 @@ def input_lines(suite, folder, precision):
     if suite is SUITES["linear"]:
         text = re.sub(r"(?m)^[SDCZ](?!GE|PO|TR|QR|QT|LS)[A-Z][A-Z\d]\b.*\n?", "", text)
     if suite is SUITES["nonsymmetric"]:
-        text = re.search(r"(?ms)^.EV .*?^.EV .*?$", text)[0]
+        paths = re.split(r"(?m)^(?=.[A-Z]{2} +Data )", text)
+        text = "".join(path for path in paths if path[1:3] in ("EV", "VX"))
     return text.splitlines()
 
 
@@ -111,7 +114,7 @@ def check(outboard, options, whole, suite, precision, width=""):
     result = outboard.run(options, program, **arguments)
     output = result.stdout
     failures = set(FAILURE.findall(output))
-    excused = re.findall(f"{INTERVAL}|{SAME_BITS}" if on_gpu else INTERVAL, output)
+    excused = re.findall(f"{INTERVAL}|{SAME_BITS if on_gpu else WITH_CONDITION}", output)
     counts = re.findall(r"(?m)^(.*: +(\d+) out of .*fail.*)$", output)
     if sum(int(count) for _, count in counts) == len(excused):
         failures -= {line for line, _ in counts}

@@ -42,7 +42,7 @@ def test_awkward(outboard, forced, case):
             "dgesv dgetrf dgetri dpotri dtrtri dtrtrs dgels dgecon dtrcon",
         ),
         ("indefinite", "nearly singular", "dpotrf dposv dsygvd"),
-        ("not_finite", "not finite", "dgesv dpotrf dgeqrf dgesdd dsyevd dgelsd dlange dgeqrt"),
+        ("not_finite", "not finite", "dgesv dpotrf dgeqrf dgesdd dsyevd dgelsd dgeqrt dgecon"),
     ],
 )
 def test_bad_input_gets_the_hosts_verdict(outboard, forced, case, reason, routines):
