@@ -171,7 +171,7 @@ Dispatcher::Decision Dispatcher::weigh(const Job& job, const Library& library,
   const double start = start_seconds(job.function, device);
 
   Decision decision{.weighed = Weighed{job, model, starts_.missed_savings}};
-  if (!experience.choose_device(job, model)) {
+  if (!experience.choose_device(job, model, start == 0)) {
     decision.stays = Reason::host_faster;
   } else if (start > 0 &&
              !repays_start(expected.host - expected.device, starts_.missed_savings, start)) {

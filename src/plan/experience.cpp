@@ -12,6 +12,10 @@ constexpr std::int64_t largest_trial = 1024;
 constexpr double trial_fraction = 1.0 / 32;
 // Retrying the losing side takes at most this part of the time.
 constexpr double retry_fraction = 1.0 / 50;
+// A side that has never been timed may be this many times quicker than its model, and trying it
+// may add this part to the time so far.
+constexpr double model_error = 2;
+constexpr double first_try_fraction = 1.0 / 10;
 constexpr int most_futile_shares = 2;
 
 }  // namespace
@@ -56,18 +60,25 @@ Estimate Experience::corrected(const Job& job, const Estimate& model) const {
   return result;
 }
 
-bool Experience::choose_device(const Job& job, const Estimate& model) {
+bool Experience::choose_device(const Job& job, const Estimate& model, bool device_ready) {
   const Estimate expected = corrected(job, model);
   const bool device = expected.device < expected.host;
+  const auto [quicker, slower] = std::minmax(expected.device, expected.host);
+  Similar& seen = similar_[job.kind()];
+  const int host_samples = seen.host_seconds_per_flop.samples;
   // The host's modelled time is a rough one, so it is also worth timing when it is close.
   const bool doubtful = device ? model.host < 1.5 * expected.device : model.device < expected.host;
-  if (!doubtful) return device;
-  Similar& seen = similar_[job.kind()];
   // In doubt, the call stays where the program would have run it, until that is known to be worse.
-  if (device && seen.host_seconds_per_flop.samples < telling_samples) return false;
+  if (device && doubtful && host_samples < telling_samples) return false;
+  const bool untried =
+      slower < model_error * quicker &&
+      (device ? host_samples < telling_samples : device_ready && !seen.device_factor.measured());
+  if (!doubtful && !untried) return device;
   double& spent = seen.seconds_since_retry;
-  spent += std::min(expected.device, expected.host);
-  if (spent * retry_fraction < std::max(expected.device, expected.host)) return device;
+  spent += quicker;
+  if (untried ? spent * first_try_fraction < slower - quicker : spent * retry_fraction < slower) {
+    return device;
+  }
   spent = 0;
   return !device;
 }

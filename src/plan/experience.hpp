@@ -27,8 +27,9 @@ class Experience {
   Estimate corrected(const Job& job, const Estimate& model) const;
 
   // Whether to use the device. Now and then it takes the side that has lost in measurements only,
-  // so that one slow call does not decide for good.
-  bool choose_device(const Job& job, const Estimate& model);
+  // so that one slow call does not decide for good, or by a small margin in the model only. A
+  // device is not tried in that way unless it is ready.
+  bool choose_device(const Job& job, const Estimate& model, bool device_ready = false);
 
   // The host's share of a call that goes to the device: none if sharing has not paid before.
   double choose_share(const Job& job, const Estimate& model) const;

@@ -143,6 +143,22 @@ TEST(Experience, NeverTriesADeviceThatModelAndMeasurementBothReject) {
   }
 }
 
+TEST(Experience, SoonFindsThatTheModelHasTheWrongSideWinning) {
+  const Job call = product({1000, 1000, 1000});
+  for (const bool device_wins : {true, false}) {
+    const Estimate model{.host = device_wins ? 1 : 1.7, .device = device_wins ? 1.7 : 1};
+    Experience experience;
+    int on_winner = 0;
+    for (int round = 0; round < 100; ++round) {
+      const bool device = experience.choose_device(call, model, true);
+      on_winner += device == device_wins ? 1 : 0;
+      const double seconds = device == device_wins ? 0.7 : 1;
+      device ? experience.note_device(call, model, seconds) : experience.note_host(call, seconds);
+    }
+    EXPECT_GT(on_winner, 85);
+  }
+}
+
 TEST(Experience, RebalancesASharedCallAndStopsSharingIfThatDoesNotPay) {
   const Job call = product({1000, 1000, 1000});
   const Estimate model{.host = 1, .device = 1, .idle_fraction = 1};
