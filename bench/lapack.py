@@ -6,16 +6,25 @@ import math
 import statistics
 import subprocess
 import sys
-import tempfile
-import time
-import traceback
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
+from harness import (
+    HERE,
+    check_fingerprints,
+    complain,
+    exit_on_problems,
+    mark,
+    parse_arguments,
+    reporting,
+    run_parts,
+    show_devices,
+    table,
+    under_outboard,
+)
 from lapack_workloads import RUNS
-from level3 import HERE, LAUNCHER
 
 # Each call: the routine that the report must show, its order, and an order that is no power of two.
 CALLS = {
@@ -32,8 +41,6 @@ ROUTINES = ["dgetrf", "dpotrf_lower", "dpotrf_upper", "dgeqrf"]
 MEBIBYTE = 2**20
 Cases = tuple[str, ...]
 
-problems: list[str] = []
-
 
 @dataclass
 class Result:
@@ -45,11 +52,6 @@ class Result:
     transfers: float = math.nan  # the part of `seconds` spent on the link
     fixed: float = math.nan  # resident bytes before the call, less its operands
     growth: float = math.nan  # the peak of resident bytes during the call, above those before it
-
-
-def complain(problem: str) -> None:
-    print(f"PROBLEM: {problem}", file=sys.stderr, flush=True)
-    problems.append(problem)
 
 
 def measure(side: str, cases: Cases, launcher: Sequence[str] = ()) -> list[Result]:
@@ -73,14 +75,12 @@ def measure_outboard(cases: Cases, divisor: int) -> list[Result]:
     # One large call first repays the start, as in a program that has been running for a while.
     first = f"matmul:{8192 // divisor}"
     everything = cases if cases[0] == first else (first, *cases)
-    with tempfile.NamedTemporaryFile("r") as file:
-        launcher = [str(LAUNCHER), "run", "--report-json", file.name, "--"]
+    with reporting() as (launcher, report):
         results = measure("repeated", everything, launcher)
-        report = {row["name"]: row for row in json.loads(file.read() or "{}").get("routines", [])}
     names = (case.split(":")[0] for case in everything)
     expected = Counter(CALLS[name][0] if name in CALLS else name[:6] for name in names)
     for routine, count in expected.items():
-        row, calls = report.get(routine, {}), count * (RUNS + 1)
+        row, calls = report["routines"].get(routine, {}), count * (RUNS + 1)
         if (offloaded := row.get("offloaded", 0)) < calls:
             kept = row.get("kept_on_host", {})
             complain(f"{routine}: {offloaded} of {calls} calls were offloaded; kept: {kept}")
@@ -88,20 +88,7 @@ def measure_outboard(cases: Cases, divisor: int) -> list[Result]:
 
 
 def check_agreement(ours: Result, peer: str, theirs: Result) -> None:
-    pairs = zip(ours.fingerprints, theirs.fingerprints, strict=False)
-    # Inverses and eigenvectors of random matrices lose several digits to their conditioning.
-    if not all(math.isclose(own, other, rel_tol=1e-7) for own, other in pairs):
-        complain(f"{ours.case}: {ours.fingerprints} differs from {peer}'s {theirs.fingerprints}")
-
-
-def mark(figure: float, met: bool, digits: int = 2) -> str:
-    return f"{figure:.{digits}f}{'' if met else ' MISSED'}"
-
-
-def table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
-    print(f"\n| {' | '.join(header)} |\n{'|---' * len(header)}|")
-    for row in rows:
-        print(f"| {' | '.join(row)} |", flush=True)
+    check_fingerprints(ours.case, ours.fingerprints, peer, theirs.fingerprints)
 
 
 def milliseconds(*seconds: float) -> list[str]:
@@ -157,7 +144,7 @@ def routines(divisor: int) -> None:
 def small(_divisor: int) -> None:
     """The sides take turns, and each turn gives a ratio, so that a drift in speed cancels."""
     cases = ("solve:3",)
-    launcher = [str(LAUNCHER), "run", "--"]
+    launcher = under_outboard()
     turns = [(measure("small", cases, launcher)[0], measure("small", cases)[0]) for _ in range(9)]
     check_agreement(turns[0][0], "NumPy", turns[0][1])
     ratio = statistics.median(ours.seconds / plain.seconds for ours, plain in turns)
@@ -182,25 +169,10 @@ def memory(divisor: int) -> None:
 
 def main() -> None:
     parts = {part.__name__: part for part in (numpy, memory, routines, odd, small)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", nargs="*", help=f"any of {', '.join(parts)} (default: all)")
-    parser.add_argument("--divide", type=int, default=1, metavar="N", help="divide orders by N")
-    arguments = parser.parse_args()
-    chosen = arguments.part or list(parts)
-    if unknown := set(chosen) - set(parts):
-        parser.error(f"unknown part: {', '.join(unknown)}")
-    if arguments.divide < 1:
-        parser.error("--divide must be at least 1")
-    subprocess.run([LAUNCHER, "devices"], check=True)
-    for name in chosen:
-        start = time.perf_counter()
-        try:
-            parts[name](arguments.divide)
-        except Exception:
-            complain(f"the part '{name}' failed:\n{traceback.format_exc()}")
-        print(f"({name} took {time.perf_counter() - start:.0f} s)", file=sys.stderr)
-    if problems:
-        sys.exit("\nDo not rely on these figures:\n" + "\n".join(problems))
+    arguments = parse_arguments(argparse.ArgumentParser(description=__doc__), parts)
+    show_devices()
+    run_parts(arguments.part, lambda name: parts[name](arguments.divide))
+    exit_on_problems()
 
 
 if __name__ == "__main__":

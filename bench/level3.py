@@ -5,13 +5,11 @@ import json
 import math
 import subprocess
 import sys
-import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
-HERE = Path(__file__).resolve().parent
-LAUNCHER = HERE.parent / "build" / "bin" / "outboard"
+from harness import HERE, LAUNCHER, reporting
+
 ROUTINES = ["gemm", "symm", "hemm", "syrk", "herk", "syr2k", "her2k", "trmm", "trsm"]
 
 
@@ -50,12 +48,13 @@ def measure_outboard(side: str, cases: Sequence[str], *options: str) -> list[Res
     """The cost model decides, as it does for users, and the report must show that it offloaded."""
     # One large call first repays the start, as in a program that has been running for a while.
     cases = [square("dgemm", 8192), *cases]
-    with tempfile.NamedTemporaryFile("r") as report:
-        launcher = [str(LAUNCHER), "run", "--report-json", report.name, *options, "--"]
+    with reporting(*options) as (launcher, report):
         results = measure(side, cases, launcher)
-        for row in json.load(report)["routines"]:
-            if row["kept_on_host"]:
-                sys.exit(f"{row['name']} was kept on the host: {row['kept_on_host']}")
+    if not report["routines"]:
+        sys.exit("no call was intercepted")
+    for name, row in report["routines"].items():
+        if row["kept_on_host"]:
+            sys.exit(f"{name} was kept on the host: {row['kept_on_host']}")
     return results[1:]
 
 

@@ -1,0 +1,214 @@
+"""Whether Outboard is ever slower: `auto` against `never` and `always`, and short scripts."""
+
+import argparse
+import json
+import math
+import os
+import signal
+import statistics
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import inputs
+from harness import (
+    HERE,
+    check_fingerprints,
+    complain,
+    exit_on_problems,
+    mark,
+    parse_arguments,
+    print_row,
+    reporting,
+    run_parts,
+    show_devices,
+    table,
+    under_outboard,
+)
+from processes import run_script
+
+# Each routine, and whether it has a skinny form.
+ROUTINES = {
+    "gemm": True,
+    "syrk": True,
+    "trsm": True,
+    "gesv": True,
+    "potrf": False,
+    "syevd": False,
+    "gesdd": True,
+}
+MODES = ("never", "always", "auto")
+SMALLEST, LARGEST = 8, 8192
+WARM_UP_CALLS = 8
+TURN_SECONDS = 0.02
+# Each script, and a routine that the report must show.
+SCRIPTS = {"small_calls": "dgesv", "one_product": "dgemm", "solve": "dgesv dgetrf"}
+MIDDLE_ORDER = 2000
+SCRIPT_TURNS = 9
+
+
+class Worker:
+    """It is stopped between requests, or its BLAS's threads would spin into another's turn."""
+
+    def __init__(self, launcher: Sequence[str], largest: int) -> None:
+        command = [*launcher, sys.executable, str(HERE / "crossover_worker.py"), str(largest)]
+        pipe = subprocess.PIPE
+        # A group of its own, since a launcher that keeps a report stays as the worker's parent.
+        self.process = subprocess.Popen(
+            command, stdin=pipe, stdout=pipe, text=True, start_new_session=True
+        )
+
+    def send(self, *request: object) -> None:
+        os.killpg(self.process.pid, signal.SIGCONT)
+        print(json.dumps(request), file=self.process.stdin, flush=True)
+
+    def receive(self) -> Any:
+        line = self.process.stdout.readline() if self.process.stdout else ""
+        if not line:
+            raise RuntimeError(f"this worker has ended: {self.process.args!r}")
+        os.killpg(self.process.pid, signal.SIGSTOP)
+        return json.loads(line)
+
+    def __call__(self, *request: object) -> Any:
+        self.send(*request)
+        return self.receive()
+
+    def close(self) -> None:
+        os.killpg(self.process.pid, signal.SIGCONT)
+        self.process.communicate()
+
+
+Workers = dict[str, Worker]
+
+
+@contextmanager
+def resident_workers(device: str, largest: int) -> Iterator[Workers]:
+    """A report slows small calls, so only a witness has one. It repeats the calls of `always`."""
+    with ExitStack() as stack:
+        witness, report = stack.enter_context(reporting("--device", device, "--offload", "always"))
+        launchers = {mode: under_outboard("--device", device, "--offload", mode) for mode in MODES}
+        workers = {}
+        for mode, launcher in {**launchers, "witness": witness}.items():
+            workers[mode] = Worker(launcher, largest)
+            stack.callback(workers[mode].close)
+        yield workers
+    if not report["routines"]:
+        complain("no call was intercepted")
+    for name, row in report["routines"].items():
+        if row["kept_on_host"]:
+            complain(f"{name} was kept on the host under `always`: {row['kept_on_host']}")
+
+
+def time_case(workers: Workers, case: str) -> dict[str, float]:
+    """The modes take turns, so that a drift in the machine's speed reaches all of them."""
+    modes = [mode for mode in MODES if mode in workers]
+    warm = {mode: workers[mode]("repeat", WARM_UP_CALLS, 0.3) for mode in modes}
+    slowest = max(warm.values())
+    turns: dict[str, list[float]] = {mode: [] for mode in modes}
+    for _ in range(7 if slowest < 0.03 else 3 if slowest < 1 else 1):
+        for mode in modes:
+            if warm[mode] < TURN_SECONDS:
+                workers[mode]("once")  # wakes the threads, and fills the caches
+            turns[mode].append(workers[mode]("repeat", sys.maxsize, TURN_SECONDS))
+        modes.append(modes.pop(0))
+    if "always" in workers:
+        workers["witness"]("once")
+    ours = workers["auto"]("fingerprints")
+    for mode in set(modes) - {"auto"}:
+        check_fingerprints(case, ours, mode, workers[mode]("fingerprints"))
+    return {mode: min(times) for mode, times in turns.items()}  # noise only adds time
+
+
+def sweep(all_workers: Workers, routine: str, skinny: bool, largest: int) -> None:
+    workers = dict(all_workers)
+    losses = dict.fromkeys(MODES, math.inf)
+    for order in (SMALLEST << step for step in range((largest // SMALLEST).bit_length())):
+        for worker in workers.values():
+            worker.send("prepare", routine, order, skinny)
+        for worker in workers.values():
+            worker.receive()
+        case = f"d{routine}, {'skinny' if skinny else 'square'}, {order}"
+        seconds = time_case(workers, case)
+        best = min(time for mode, time in seconds.items() if mode != "auto")
+        ratio = seconds["auto"] / best
+        times = (f"{seconds[mode] * 1e6:.1f}" if mode in seconds else "lost" for mode in MODES)
+        print_row([case, *times, mark(ratio, ratio <= 1.1)])
+        for mode in seconds.keys() - {"auto"}:
+            # A side that takes less than a turn costs nothing to keep, and may yet catch up.
+            if seconds[mode] > TURN_SECONDS and seconds[mode] / best > max(5, losses[mode]):
+                del workers[mode]
+            losses[mode] = seconds[mode] / best
+
+
+def crossover(workers: Workers, routine: str, largest: int) -> None:
+    # Large calls first repay the starts, as in a program that has been running for a while.
+    for first, order, calls in (("gemm", largest, 1), (routine, largest // 2, WARM_UP_CALLS)):
+        workers["auto"]("prepare", first, order, False)
+        workers["auto"]("repeat", calls, 1.5)
+    header = [f"`{mode}`, us" for mode in MODES]
+    table(["Call", *header, "`auto` over the better (target at most 1.1)"])
+    for skinny in sorted({False, ROUTINES[routine]}):
+        sweep(workers, routine, skinny, largest)
+
+
+def time_script(name: str, device: str, folder: Path) -> list[str]:
+    """Each turn gives a difference, so that a drift in speed cancels."""
+    with reporting("--device", device) as (launcher, report):
+        run_script(name, launcher, folder)
+    rows = report["routines"]
+    if not rows.keys() & SCRIPTS[name].split():
+        complain(f"{name}: no call of {SCRIPTS[name]} was intercepted")
+    places = {reason for row in rows.values() for reason in row["kept_on_host"]}
+    places |= {"offloaded" for row in rows.values() if row["offloaded"]}
+
+    launcher = under_outboard("--device", device)
+    turns = [
+        (run_script(name, [], folder), run_script(name, launcher, folder))
+        for _ in range(SCRIPT_TURNS)
+    ]
+    check_fingerprints(name, turns[0][1].fingerprints, "plain", turns[0][0].fingerprints)
+    base = statistics.median(plain.seconds for plain, _ in turns)
+    added = statistics.median(ours.seconds - plain.seconds for plain, ours in turns)
+    verdict = mark(added * 1e3, added <= max(0.02, 0.03 * base), 1)
+    return [name, f"{base * 1e3:.1f}", verdict, f"{added / base:.1%}", ", ".join(sorted(places))]
+
+
+def scripts(device: str, divisor: int) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        inputs.save(inputs.linear_system(max(1, MIDDLE_ORDER // divisor)), Path(folder))
+        table(
+            ["Script", "Plain, ms", "Added, ms (target at most 20, or 3%)", "Added", "Calls were"],
+            map(partial(time_script, device=device, folder=Path(folder)), SCRIPTS),
+        )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__,
+        epilog="`lost` marks a side that was over 5 times slower at a lower order, and worsening.",
+    )
+    parser.add_argument("--device", default="cuda:0")
+    arguments = parse_arguments(parser, ["scripts", *ROUTINES])
+    largest = max(SMALLEST, LARGEST // arguments.divide)
+    show_devices("--device", arguments.device)
+    stack, workers = ExitStack(), Workers()
+
+    def run(name: str) -> None:
+        if name == "scripts":
+            return scripts(arguments.device, arguments.divide)
+        if not workers:
+            workers.update(stack.enter_context(resident_workers(arguments.device, largest)))
+        crossover(workers, name, largest)
+
+    with stack:
+        run_parts(arguments.part, run)
+    exit_on_problems()
+
+
+if __name__ == "__main__":
+    main()
