@@ -7,27 +7,25 @@ libraries' tables of them, keep working. What changes is the module of wrappers 
 from __future__ import annotations
 
 import ctypes
-import os
 import sys
 import types
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from . import _routines
+from . import _numpy_wrappers, _routines
 from ._arrays import Device, attempt
+from ._routines import Lapack
+from ._threshold import NUMPY_ORDER, is_large, smallest_order
 
 TESTED = {(2, minor) for minor in range(6)}
-# With less work than a square of this order, NumPy's copies are quick and asking the engine is not.
-# The interposer still sees the call.
-SMALLEST_ORDER = 400
 
 Routine = Callable[..., Any]
 WRAPPERS: dict[str, Routine] = {
     "solve solve1": _routines.solve,
     "inv": _routines.inv,
-    "det": _routines.det,
-    "slogdet": _routines.slogdet,
+    "det": _numpy_wrappers.det,
+    "slogdet": _numpy_wrappers.slogdet,
     "cholesky_lo": partial(_routines.cholesky, uplo="L"),
     "cholesky_up": partial(_routines.cholesky, uplo="U"),
     "eigh_lo": partial(_routines.eigh, uplo="L", vectors=True),
@@ -40,12 +38,8 @@ WRAPPERS: dict[str, Routine] = {
     "svd svd_m svd_n": partial(_routines.svd, job="N"),
     "svd_s svd_m_s svd_n_s": partial(_routines.svd, job="S"),
     "svd_f svd_m_f svd_n_f": partial(_routines.svd, job="A"),
-    "lstsq lstsq_m lstsq_n": _routines.lstsq,
+    "lstsq lstsq_m lstsq_n": _numpy_wrappers.lstsq,
 }
-
-
-def _is_large(a: Any, order: int) -> bool:
-    return bool(a.ndim == 2 and a.size * min(a.shape) >= order**3)
 
 
 def _in_front_of(original: Routine, ours: Routine, order: int) -> Routine:
@@ -54,7 +48,7 @@ def _in_front_of(original: Routine, ours: Routine, order: int) -> Routine:
 
     def large(*arrays: Any, signature: str) -> Any:
         theirs = partial(original, *arrays, signature=signature)
-        return attempt(partial(ours, *arrays), theirs) if _is_large(arrays[0], order) else theirs()
+        return attempt(partial(ours, *arrays), theirs) if is_large(arrays[0], order) else theirs()
 
     def one(a: Any, signature: str) -> Any:
         return (original if a.size < smallest else large)(a, signature=signature)
@@ -68,18 +62,18 @@ def _in_front_of(original: Routine, ours: Routine, order: int) -> Routine:
     return (one, two, three)[original.nin - 1]  # type: ignore[attr-defined]
 
 
-def _take_qr(linalg: Any, device: Device, order: int) -> None:
+def _take_qr(linalg: Any, lapack: Lapack, order: int) -> None:
     """qr copies before and after its wrappers, so its own code is replaced."""
     function = linalg.qr.__wrapped__
     original = types.FunctionType(function.__code__, function.__globals__)
     array_type = sys.modules["numpy"].ndarray
 
     def on_device(a: Any, mode: str) -> Any:
-        q, r = _routines.qr(device, a, mode)
+        q, r = _numpy_wrappers.qr(lapack, a, mode)
         return r if mode == "r" else (q, r) if mode == "raw" else linalg.QRResult(q, r)
 
     def ours(a: Any, mode: Any) -> Any:
-        usual = type(a) is array_type and _is_large(a, order) and type(mode) is str
+        usual = type(a) is array_type and is_large(a, order) and type(mode) is str
         if usual and mode in ("reduced", "complete", "r", "raw"):
             return attempt(partial(on_device, a, mode), partial(original, a, mode))
         return original(a, mode)
@@ -100,9 +94,8 @@ def install(library: ctypes.CDLL) -> None:
     wrappers = linalg._umath_linalg
     if wrappers is not sys.modules["numpy.linalg._umath_linalg"]:
         return
-    device = Device(library, wrappers.__file__, "PyInit__umath_linalg")
-    forced = os.environ.get("OUTBOARD_OFFLOAD", "").strip().lower() == "always"
-    order = 1 if forced else SMALLEST_ORDER
+    device = Device(library, str(wrappers.__file__), "PyInit__umath_linalg")
+    lapack, order = Lapack(device, widens=True, order="C"), smallest_order(NUMPY_ORDER)
 
     ours = types.ModuleType(wrappers.__name__)
     vars(ours).update(vars(wrappers))
@@ -111,7 +104,7 @@ def install(library: ctypes.CDLL) -> None:
             setattr(
                 ours,
                 name,
-                _in_front_of(getattr(wrappers, name), partial(routine, device), order),
+                _in_front_of(getattr(wrappers, name), partial(routine, lapack), order),
             )
     linalg._umath_linalg = ours
-    _take_qr(linalg, device, order)
+    _take_qr(linalg, lapack, order)

@@ -1,132 +1,163 @@
-"""What NumPy's LAPACK wrappers compute, from arrays that its own functions have checked.
-
-NumPy works in double precision and then rounds to the precision of the input. The device does both,
-unless NumPy looks at the result before it rounds.
-"""
+"""LAPACK's routines on the device, from arrays whose shapes NumPy or SciPy has checked."""
 
 from __future__ import annotations
 
-import sys
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ._arrays import Declined, Device
+from ._arrays import PRECISIONS, Declined, Device
 
 if TYPE_CHECKING:
+    from typing import Literal
+
     from ._arrays import Array
 
 
 def _type(*arrays: Array) -> np.dtype[Any]:
-    if any(array.dtype.kind not in "fc" for array in arrays):
+    if any(array.dtype.char not in PRECISIONS for array in arrays):
         raise Declined
     return np.result_type(*arrays)
 
 
-def _wide(*arrays: Array) -> np.dtype[Any]:
-    return np.promote_types(_type(*arrays), np.float64)
+def _real(dtype: np.dtype[Any]) -> np.dtype[Any]:
+    return np.dtype(dtype.char.lower())
 
 
-def _name(dtype: np.dtype[Any], real: str, complex: str = "") -> str:
-    return "d" + real if dtype.kind == "f" else "z" + (complex or real)
+class Lapack:
+    """A device, and the habits of the wrappers that it stands in for."""
+
+    def __init__(self, device: Device, *, widens: bool, order: Literal["C", "F"]) -> None:
+        """Wrappers that widen work in double precision, and then round to that of the input."""
+        self._device = device
+        self._least = np.float64 if widens else np.float32
+        self.order = order
+
+    def working_type(self, *arrays: Array) -> np.dtype[Any]:
+        return np.promote_types(_type(*arrays), self._least)
+
+    def empty(self, shape: tuple[int, ...], dtype: np.dtype[Any]) -> Array:
+        return np.empty(shape, dtype, self.order)
+
+    def __call__(
+        self, routine: str, uplo: str = "\0", *, a: Array, b: Array | None = None, **more: Any
+    ) -> None:
+        """`routine` is the real one's name, less the letter for its precision."""
+        dtype = self.working_type(a) if b is None else self.working_type(a, b)
+        if dtype.kind == "c" and routine.startswith("sy"):
+            routine = "he" + routine[2:]
+        self._device("sdcz"[PRECISIONS.index(dtype.char)] + routine, uplo, a=a, b=b, **more)
 
 
-def solve(device: Device, a: Array, b: Array) -> Array:
+def uplo_of(lower: object) -> str:
+    return "L" if lower else "U"
+
+
+def solve(
+    lapack: Lapack, a: Array, b: Array, routine: str = "gesv", uplo: str = "\0", **more: Array
+) -> Array:
     if b.ndim > 2 or b.shape[:1] != a.shape[:1]:
         raise Declined
-    x = np.empty(b.shape, _type(a, b))
-    device(_name(x.dtype, "gesv"), a=a, b=b, solution=x)
+    x = lapack.empty(b.shape, _type(a, b))
+    lapack(routine, uplo, a=a, b=b, solution=x, **more)
     return x
 
 
-def inv(device: Device, a: Array) -> Array:
-    # cond takes the norm of this before it rounds.
-    inverse = np.empty(a.shape, _wide(a))
-    device(_name(a.dtype, "gesv"), a=a, solution=inverse)
+def inv(lapack: Lapack, a: Array, routine: str = "gesv", uplo: str = "\0", **more: Array) -> Array:
+    """By posv, only the lower triangle."""
+    # NumPy's cond takes the norm of this before it rounds.
+    inverse = lapack.empty(a.shape, lapack.working_type(a))
+    lapack(routine, uplo, a=a, solution=inverse, **more)
     return inverse
 
 
-def slogdet(device: Device, a: Array) -> tuple[Any, Any]:
-    diagonal = np.empty(len(a), _wide(a))
-    pivots = np.empty(len(a), np.int64)
-    device(_name(a.dtype, "getrf"), a=a, values=diagonal, pivots=pivots)
-    swaps = int(np.count_nonzero(pivots != np.arange(1, len(a) + 1)))
-    magnitudes = np.abs(diagonal)
-    return (-1) ** swaps * np.prod(diagonal / magnitudes), np.log(magnitudes).sum()
+def lu(lapack: Lapack, a: Array, **results: Any) -> Array:
+    """The pivots, counted from 0."""
+    pivots = np.empty(min(a.shape), np.int64)
+    lapack("getrf", a=a, pivots=pivots, **results)
+    return pivots - 1
 
 
-def det(device: Device, a: Array) -> Any:
-    sign, logarithm = slogdet(device, a)
-    if abs(logarithm) < 700:
-        return sign * np.exp(logarithm)
-    # A small matrix with this determinant has NumPy overflow or underflow in its own words.
-    root = np.exp(np.clip(logarithm, -800, 800) / 4)
-    return sys.modules["numpy.linalg._umath_linalg"].det(np.diag([sign * root, root, root, root]))
+def determinant_terms(lapack: Lapack, a: Array) -> tuple[int, Array]:
+    """A sign and the diagonal of U, whose product is the determinant."""
+    diagonal = np.empty(len(a), lapack.working_type(a))
+    swaps = int(np.count_nonzero(lu(lapack, a, values=diagonal) != np.arange(len(a))))
+    return (-1) ** swaps, diagonal
 
 
-def cholesky(device: Device, a: Array, *, uplo: str) -> Array:
-    factor = np.zeros(a.shape, _type(a))
-    device(_name(a.dtype, "potrf"), uplo, a=a, factor=factor)
+def cholesky(lapack: Lapack, a: Array, *, uplo: str) -> Array:
+    factor = np.zeros(a.shape, _type(a), lapack.order)
+    lapack("potrf", uplo, a=a, factor=factor)
     return factor
 
 
-def eigh(device: Device, a: Array, *, uplo: str, vectors: bool) -> Array | tuple[Array, Array]:
-    values = np.empty(len(a), np.finfo(_type(a)).dtype)
-    left = np.empty(a.shape, _type(a)) if vectors else None
-    device(_name(a.dtype, "syevd", "heevd"), uplo, a=a, values=values, left=left)
+def eigh(
+    lapack: Lapack,
+    a: Array,
+    b: Array | None = None,
+    *,
+    uplo: str,
+    vectors: bool,
+    routine: str = "syevd",
+) -> Array | tuple[Array, Array]:
+    dtype = _type(a) if b is None else _type(a, b)
+    values = np.empty(len(a), _real(dtype))
+    left = lapack.empty(a.shape, dtype) if vectors else None
+    lapack(routine, uplo, a=a, b=b, values=values, left=left)
     return values if left is None else (values, left)
 
 
-def eig(device: Device, a: Array, *, vectors: bool) -> Array | tuple[Array, Array]:
-    values = np.empty(len(a), np.complex128)
-    right = np.empty(a.shape, np.complex128) if vectors else None
-    device(_name(_type(a), "geev"), a=a, values=values, right=right)
+def eig(lapack: Lapack, a: Array, *, vectors: bool) -> Array | tuple[Array, Array]:
+    dtype = np.promote_types(lapack.working_type(a), np.complex64)
+    values = np.empty(len(a), dtype)
+    right = lapack.empty(a.shape, dtype) if vectors else None
+    lapack("geev", a=a, values=values, right=right)
     return values if right is None else (values, right)
 
 
-def svd(device: Device, a: Array, *, job: str) -> Array | tuple[Array, Array, Array]:
-    (m, n), k = a.shape, min(a.shape)
-    values = np.empty(k, np.finfo(_type(a)).dtype)
+def svd_job(vectors: object, full: object) -> str:
+    return ("A" if full else "S") if vectors else "N"
+
+
+def svd(
+    lapack: Lapack, a: Array, *, job: str, routine: str = "gesdd"
+) -> Array | tuple[Array, Array, Array]:
+    (m, n), k, dtype = a.shape, min(a.shape), _type(a)
+    values = np.empty(k, _real(dtype))
     if job == "N":
-        device(_name(a.dtype, "gesdd"), a=a, values=values)
+        lapack(routine, a=a, values=values)
         return values
-    left = np.empty((m, m if job == "A" else k), _type(a))
-    right = np.empty((n if job == "A" else k, n), _type(a))
-    device(_name(a.dtype, "gesdd"), a=a, values=values, left=left, right=right)
+    left = lapack.empty((m, m if job == "A" else k), dtype)
+    right = lapack.empty((n if job == "A" else k, n), dtype)
+    lapack(routine, a=a, values=values, left=left, right=right)
     return left, values, right
 
 
-def lstsq(device: Device, a: Array, b: Array, rcond: object) -> tuple[Array, Array, Any, Array]:
-    if b.ndim != 2 or not isinstance(rcond, (int, float, np.floating)):
+def lstsq(lapack: Lapack, a: Array, b: Array, rcond: object) -> tuple[Array, int, Array]:
+    """The solution with its residual below it, the rank and the singular values."""
+    if b.ndim > 2 or not isinstance(rcond, (int, float, np.floating)):
         raise Declined
-    dtype = _wide(a, b)
-    solution = np.empty((max(a.shape), b.shape[1]), dtype)
-    values = np.empty(min(a.shape))
+    dtype = lapack.working_type(a, b)
+    solution = lapack.empty((max(a.shape), *b.shape[1:]), dtype)
+    values = np.empty(min(a.shape), _real(dtype))
     rank = np.empty(1, np.int64)
-    name = _name(dtype, "gelsd")
-    device(name, rcond=float(rcond), a=a, b=b, solution=solution, values=values, count=rank)
-    n = a.shape[1]
-    parts = (
-        solution[n:].view(np.float64).reshape(len(solution) - n, b.shape[1], dtype.itemsize // 8)
-    )
-    residuals = np.einsum("ijk,ijk->j", parts, parts)
-    return (
-        solution if len(solution) == n else solution[:n].copy(),
-        residuals,
-        np.intc(rank[0]),
-        values,
-    )
+    lapack("gelsd", rcond=float(rcond), a=a, b=b, solution=solution, values=values, count=rank)
+    return solution, int(rank[0]), values
 
 
-def qr(device: Device, a: Array, mode: str) -> tuple[Array | None, Array]:
-    """Q and R or, in raw mode, the reflectors and their scalars."""
-    (m, n), k, dtype = a.shape, min(a.shape), _type(a)
-    if mode == "raw":
-        factor, tau = np.empty_like(a, dtype), np.empty(k, dtype)
-        device(_name(dtype, "geqrf"), a=a, factor=factor, tau=tau)
-        return factor.T, tau
-    inner = m if mode == "complete" else k
-    q = None if mode == "r" else np.empty((m, inner), dtype)
-    r = np.empty((inner, n), dtype)
-    device(_name(dtype, "geqrf"), a=a, left=q, triangle=r)
+def reflectors(
+    lapack: Lapack, a: Array, order: Literal["F", "K"], **more: Any
+) -> tuple[Array, Array]:
+    """QR's factors as LAPACK packs them, and the reflectors' scalars."""
+    factor, tau = np.empty_like(a, _type(a), order), np.empty(min(a.shape), _type(a))
+    lapack("geqrf", a=a, factor=factor, tau=tau, **more)
+    return factor, tau
+
+
+def qr(lapack: Lapack, a: Array, *, full: bool, with_q: bool) -> tuple[Array | None, Array]:
+    (m, n), dtype = a.shape, _type(a)
+    inner = m if full else min(m, n)
+    q = lapack.empty((m, inner), dtype) if with_q else None
+    r = lapack.empty((inner, n), dtype)
+    lapack("geqrf", a=a, left=q, triangle=r)
     return q, r

@@ -1,0 +1,19 @@
+"""Which calls a layer offers to the engine. The interposer still sees the others."""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+
+NUMPY_ORDER = 400
+SCIPY_ORDER = 800  # its copies are quicker, and its calls take longer to offer
+
+
+def smallest_order(usual: int) -> int:
+    """With less work than a square of this order, the copies are quick and asking is not."""
+    forced = os.environ.get("OUTBOARD_OFFLOAD", "").strip().lower() == "always"
+    return 1 if forced else usual
+
+
+def is_large(a: Any, order: int) -> bool:
+    return bool(a.ndim == 2 and a.size * min(a.shape) >= order**3)
