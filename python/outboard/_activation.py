@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import functools
+import importlib
 import os
 import sys
 
@@ -11,14 +12,12 @@ from ._startup import _outboard_hook
 from ._tree import INTERPOSER
 
 
-def install_layer() -> None:
+def install_layer(module: str) -> None:
     """Raises OSError unless the interposer in this process is the one built with these files."""
     if os.environ.get("OUTBOARD_OFFLOAD", "").strip().lower() == "never":
         return
     library = ctypes.CDLL(INTERPOSER, os.RTLD_NOLOAD)
-    from ._linalg import install
-
-    install(library)
+    importlib.import_module(_outboard_hook.LAYERS[module], __package__).install(library)
 
 
 @functools.cache
@@ -35,6 +34,9 @@ def enable() -> None:
     if library is not None:
         library.outboard_rebind()
     _outboard_hook.watch_imports()
-    if "numpy.linalg" in sys.modules:
-        __import__("numpy")  # waits for another thread that is still importing it
-        _outboard_hook.start_layer()
+    for module in _outboard_hook.LAYERS:
+        if module in sys.modules:
+            # These wait for another thread that is still importing them.
+            __import__(module.partition(".")[0])
+            __import__(module)
+            _outboard_hook.start_layer(module)

@@ -1,4 +1,4 @@
-"""Starts the layer when numpy.linalg is imported, and supplies `outboard` if it is not installed.
+"""Starts each layer when its module is imported, and supplies `outboard` if it is not installed.
 
 Every Python under `outboard run` loads this file, so it imports only what is loaded already.
 """
@@ -18,28 +18,30 @@ else:
     from _frozen_importlib_external import spec_from_file_location
 
 PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+# Each module that has a layer over it, and ours that installs the layer.
+LAYERS = {"numpy.linalg": "._linalg", "scipy.linalg": "._scipy"}
 
 
 def package_spec(name: str) -> "ModuleSpec | None":
     return spec_from_file_location(name, os.path.join(PACKAGE, "__init__.py"))
 
 
-def start_layer() -> None:
-    """Never raises: without the layer, NumPy takes its own path."""
+def start_layer(module: str) -> None:
+    """Never raises: without the layer, the module takes its own path."""
     try:
         # The name `outboard` may belong to another version, or to a module of the program's. Our
         # own name for the package serves only relative imports, so its __init__ need not run.
         name = __name__.partition(".")[0] if __package__ else "_outboard"
         if name not in sys.modules and (spec := package_spec(name)):
             sys.modules[name] = module_from_spec(spec)
-        __import__(f"{name}._activation", fromlist=["install_layer"]).install_layer()
+        __import__(f"{name}._activation", fromlist=["install_layer"]).install_layer(module)
     except Exception as error:
         if sys.flags.verbose:
-            print(f"outboard: the numpy.linalg layer is off: {error!r}", file=sys.stderr)
+            print(f"outboard: the {module} layer is off: {error!r}", file=sys.stderr)
 
 
 class LayerLoader:
-    """Stands in for the loader of numpy.linalg until the module runs."""
+    """Stands in for the loader of a module until the module runs."""
 
     def __init__(self, spec: "ModuleSpec") -> None:
         self.spec = spec
@@ -51,14 +53,14 @@ class LayerLoader:
     def exec_module(self, module: "ModuleType") -> None:
         module.__loader__ = self.spec.loader = self.loader
         self.loader.exec_module(module)
-        start_layer()
+        start_layer(self.spec.name)
 
 
 class OutboardFinder:
     def find_spec(
         self, name: str, path: "Sequence[str] | None" = None, target: "ModuleType | None" = None
     ) -> "ModuleSpec | None":
-        if name not in ("numpy.linalg", "outboard"):
+        if name not in LAYERS and name != "outboard":
             return None
         later = sys.meta_path[sys.meta_path.index(self) + 1 :]
         specs = (each.find_spec(name, path, target) for each in later if hasattr(each, "find_spec"))
