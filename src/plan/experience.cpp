@@ -1,6 +1,7 @@
 #include "plan/experience.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace outboard {
 namespace {
@@ -10,12 +11,8 @@ constexpr double slowest_host_flops = 1e9;
 constexpr double telling_seconds = 4e-3;
 constexpr std::int64_t largest_trial = 1024;
 constexpr double trial_fraction = 1.0 / 32;
-// Retrying the losing side takes at most this part of the time.
-constexpr double retry_fraction = 1.0 / 50;
-// A side that has never been timed may be this many times quicker than its model, and trying it
-// may add this part to the time so far.
+// A side may be this many times quicker than its model.
 constexpr double model_error = 2;
-constexpr double first_try_fraction = 1.0 / 10;
 constexpr int most_futile_shares = 2;
 
 }  // namespace
@@ -70,17 +67,12 @@ bool Experience::choose_device(const Job& job, const Estimate& model, bool devic
   const bool doubtful = device ? model.host < 1.5 * expected.device : model.device < expected.host;
   // In doubt, the call stays where the program would have run it, until that is known to be worse.
   if (device && doubtful && host_samples < telling_samples) return false;
-  const bool untried =
-      slower < model_error * quicker &&
-      (device ? host_samples < telling_samples : device_ready && !seen.device_factor.measured());
-  if (!doubtful && !untried) return device;
-  double& spent = seen.seconds_since_retry;
-  spent += quicker;
-  if (untried ? spent * first_try_fraction < slower - quicker : spent * retry_fraction < slower) {
-    return device;
-  }
-  spent = 0;
-  return !device;
+  if (std::exchange(seen.device_leads, device) != device) seen.trials.end_run();
+  if (!device && !device_ready) return false;
+  const bool little_known =
+      (device ? host_samples : seen.device_factor.samples()) < telling_samples;
+  if (!doubtful && !(little_known && slower < model_error * quicker)) return device;
+  return device != seen.trials.is_due(quicker, slower, little_known);
 }
 
 double Experience::choose_share(const Job& job, const Estimate& model) const {

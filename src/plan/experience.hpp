@@ -6,6 +6,7 @@
 
 #include "plan/cost.hpp"
 #include "plan/smoothed.hpp"
+#include "plan/trials.hpp"
 
 namespace outboard {
 
@@ -29,7 +30,7 @@ class Experience {
   // Whether to use the device. Now and then it takes the side that has lost in measurements only,
   // so that one slow call does not decide for good, or by a small margin in the model only. A
   // device is not tried in that way unless it is ready.
-  bool choose_device(const Job& job, const Estimate& model, bool device_ready = false);
+  bool choose_device(const Job& job, const Estimate& model, bool device_ready = true);
 
   // The host's share of a call that goes to the device: none if sharing has not paid before.
   double choose_share(const Job& job, const Estimate& model) const;
@@ -45,7 +46,8 @@ class Experience {
     Smoothed host_seconds_per_flop;
     DeviceFactor device_factor;
     int futile_shares = 0;  // in a row
-    double seconds_since_retry = 0;
+    bool device_leads = false;
+    Trials trials;
   };
   void note_host_part(const Job& job, double fraction, double seconds);
 

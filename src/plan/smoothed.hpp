@@ -23,8 +23,8 @@ struct Smoothed {
 // A device's measured time over its modelled time.
 class DeviceFactor {
  public:
-  bool measured() const { return factor_.samples > 0; }
-  double value() const { return measured() ? factor_.value : 1; }
+  int samples() const { return factor_.samples; }
+  double value() const { return samples() > 0 ? factor_.value : 1; }
 
   void add(double factor) {
     // The first call of a kind may have had to load kernels or grow the workspace.

@@ -134,11 +134,12 @@ TEST(Experience, DoesNotLeaveTheHostForOneSlowCall) {
   }
 }
 
-TEST(Experience, NeverTriesADeviceThatModelAndMeasurementBothReject) {
+TEST(Experience, NeverStartsADeviceThatModelAndMeasurementBothReject) {
   const Job call = product({1000, 1000, 1000});
   Experience experience;
   for (int round = 0; round < 1000; ++round) {
-    ASSERT_FALSE(experience.choose_device(call, {.host = 1, .device = 1.2}));
+    ASSERT_FALSE(experience.choose_device(call, {.host = 1, .device = 1.2}, false));
+    ASSERT_FALSE(experience.choose_device(call, {.host = 1, .device = 2}));
     experience.note_host(call, 1);
   }
 }
@@ -150,12 +151,32 @@ TEST(Experience, SoonFindsThatTheModelHasTheWrongSideWinning) {
     Experience experience;
     int on_winner = 0;
     for (int round = 0; round < 100; ++round) {
-      const bool device = experience.choose_device(call, model, true);
+      const bool device = experience.choose_device(call, model);
       on_winner += device == device_wins ? 1 : 0;
       const double seconds = device == device_wins ? 0.7 : 1;
       device ? experience.note_device(call, model, seconds) : experience.note_host(call, seconds);
     }
     EXPECT_GT(on_winner, 85);
+  }
+}
+
+// The winner's first calls are disturbed, and so is each that follows one on the other side.
+TEST(Experience, FindsTheWinnerOfBriefCallsThoughItIsSlowToWake) {
+  const Job call = product({256, 256, 256});
+  for (const bool device_wins : {true, false}) {
+    const Estimate model{.host = device_wins ? 3e-4 : 1e-4, .device = 1.2e-4};
+    Experience experience;
+    int on_winner = 0;
+    bool awake = false;
+    for (int round = 0; round < 100; ++round) {
+      const bool device = experience.choose_device(call, model);
+      const bool winner = device == device_wins;
+      on_winner += winner ? 1 : 0;
+      const double seconds = !winner ? 4e-4 : (awake && on_winner > 3 ? 1.2e-4 : 2e-3);
+      awake = winner;
+      device ? experience.note_device(call, model, seconds) : experience.note_host(call, seconds);
+    }
+    EXPECT_GT(on_winner, 75) << device_wins;
   }
 }
 
