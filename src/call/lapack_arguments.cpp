@@ -226,6 +226,7 @@ std::optional<LapackCall> decode_lapack(const ArrayCall& arrays) {
       [&](Function each) { return std::string_view(each.name().data()) == arrays.name.data(); });
   if (function == lapack_functions.end()) return std::nullopt;
   return LapackCall{.function = *function,
+                    .factored = function->routine == Routine::potrs,
                     .pencil = 1,
                     .rcond = arrays.rcond,
                     .spares_copies = true,

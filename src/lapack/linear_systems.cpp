@@ -55,7 +55,7 @@ void lu(Exchange& device, const LapackCall& call) {
   give_condition(device, call, norm, lu_factors(a));
   if (!call.solution) return;
   // getri's inverse has a small residual on the left, so it solves the transposed system.
-  const bool from_left = call.factored && !call.b;
+  const bool from_left = call.function.routine == Routine::getri;
   const Matrix solution = call.b ? b : device.identity(a.rows);
   device->lu_solve(from_left ? Transpose::plain : call.transpose, a, pivots, solution);
   device.give(from_left ? call.solution.transpose() : call.solution, solution);
