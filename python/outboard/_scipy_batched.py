@@ -76,7 +76,7 @@ def _inv(
     positive = structure == POSITIVE or (detected and _structure.may_be_hermitian(a))
     if detected and not positive and _structure.may_be_symmetric(a):
         raise Declined
-    routine, uplo = ("posv", _routines.uplo_of(lower)) if positive else ("gesv", "\0")
+    routine, uplo = ("posv", _routines.uplo_of(lower)) if positive else ("getri", "\0")
     condition = np.zeros(1)
     inverse = _routines.inv(lapack, a, routine, uplo, condition=condition)
     _leave_warning_to_scipy(a, condition, routine)

@@ -14,12 +14,15 @@ import numpy as np
 
 from . import _routines
 from ._arrays import Declined
+from ._threshold import SCIPY_ORDER, smallest_order
 
 if TYPE_CHECKING:
     from ._arrays import Array
     from ._routines import Lapack
 
 SUCCESS = 0  # LAPACK's `info`
+# In elements. A solve may do little but copy, so it repays being offered later than the others.
+LEAST_COPY = 4 * smallest_order(SCIPY_ORDER) ** 2
 
 
 def _flag(value: Any) -> bool:
@@ -48,6 +51,21 @@ def potrf(
     """Without `clean`, SciPy promises nothing of the other triangle."""
     _unless_in_place(a, overwrite_a)
     return _routines.cholesky(lapack, a, uplo=_routines.uplo_of(_flag(lower))), SUCCESS
+
+
+def potrs(
+    lapack: Lapack, c: Array, b: Array, *, lower: object, overwrite_b: object
+) -> tuple[Array, int]:
+    """Only if SciPy would copy much, which it does not for a column-major factor and a vector."""
+    dtype = lapack.working_type(c, b)
+    in_place = _flag(overwrite_b) and b.flags.f_contiguous and b.dtype == dtype
+    copied = c.size * (not c.flags.f_contiguous or c.dtype != dtype) + b.size * (not in_place)
+    if copied < max(c.size / 8, LEAST_COPY) or (in_place and not b.flags.writeable):
+        raise Declined
+    x = _routines.solve(lapack, c, b, "potrs", _routines.uplo_of(_flag(lower)))
+    if in_place:
+        np.copyto(b, x)
+    return b if in_place else x, SUCCESS
 
 
 def _eigen(
@@ -141,7 +159,7 @@ WRAPPERS: dict[str, dict[str, Any]] = {
         "sygvd": sygvd,
         "hegvd": sygvd,
     },
-    "_decomp_cholesky": {"potrf": potrf},
+    "_decomp_cholesky": {"potrf": potrf, "potrs": potrs},
     "_decomp_lu": {"getrf": getrf},
     "_decomp_qr": {"geqrf": geqrf},
     "_decomp_svd": {name: partial(gesvd, routine=name) for name in ("gesdd", "gesvd")},

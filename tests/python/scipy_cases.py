@@ -123,7 +123,7 @@ def usual_calls(dtype, layout):
         call("gesv", "solve", square, b, minor=17)
         call("gesv", "solve", spd, b, minor=17)
         call("gesv", "solve", square, b, minor=17, assume_a="gen", overwrite_b=True)
-    call("gesv", "inv", square, minor=17)
+    call("getri", "inv", square, minor=17)
     call("posv", "inv", spd, minor=17)
     call("getrf", "det", square, minor=18)
     for lower, part in ((False, np.triu), (True, np.tril)):
@@ -134,9 +134,10 @@ def usual_calls(dtype, layout):
             call("posv", "inv", a, assume_a="pos", lower=lower)
         call("potrf", "cholesky", a, lower=lower)
         call("potrf", "cho_factor", a, lower=lower)
-        call(None, "cho_solve", a, sides[:9], lower=lower)
-        call(None, "cho_solve", a, sides[:9, 0], lower=lower)
-        call(None, "cho_solve", a, sides[:9, 0], lower=lower, overwrite_b=True)
+        call("potrs", "cho_solve", a, sides[:9], lower=lower)
+        by_rows = None if layout == "columns" else "potrs"
+        call(by_rows, "cho_solve", a, sides[:9, 0], lower=lower)
+        call(by_rows, "cho_solve", a, sides[:9, 0], lower=lower, overwrite_b=True)
         for name in ("eigh", "eigvalsh"):
             call(kind + "evr", name, a, lower=lower)
             call(kind + "gvd" if lower else None, name, a, b, lower=lower)
@@ -199,7 +200,7 @@ def unusual_calls():
         note("any", "cho_solve", spd + a, b, lower=lower)
         note("any", "eigh", spd + a, lower=lower)
     note("any", "svd", a[:5], full_matrices=None)
-    note(None, "cho_solve", spd.astype("f"), complex_, lower=True)
+    note("zpotrs", "cho_solve", spd.astype("f"), complex_, lower=True)
     note("zhegvd", "eigh", hermitian(9, "F", 3), spd)
     note(None, "eigh", spd, -spd)
     note(None, "eigh", spd, subset_by_index=[2, 4])
