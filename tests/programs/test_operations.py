@@ -1,0 +1,178 @@
+"""Each program's everyday operations: their results, and where their routines ran."""
+
+import sys
+
+import pytest
+
+ORDER = 150
+
+# The routines of each operation, in double precision. Those after the bar stay on the host.
+R = {
+    "product": "gemm",
+    "gram": "syrk",
+    "solve": "gesv lange gecon",
+    "inverse": "gesv lange gecon",
+    "cholesky": "potrf",
+    "definite_inverse": "potrf potri",
+    "triangular_solve": "trsm",
+    "qr": "| qrdc2",
+    "pivoted_qr": "ormqr | geqp3",
+    "least_squares": "| qrls",
+    "symmetric_eigen": "syevr",
+    "eigen": "geev",
+    "svd": "gesdd",
+}
+OCTAVE = {
+    "product": "gemm",
+    "gram": "syrk",
+    "solve": "getrf gecon getrs",
+    "definite_solve": "potrf pocon potrs",
+    "inverse": "getrf gecon getri",
+    "definite_inverse": "potrf pocon potri",
+    "cholesky": "potrf",
+    "qr": "geqrf orgqr",
+    "pivoted_qr": "orgqr | geqp3",
+    "least_squares": "gelsd",
+    "symmetric_eigen": "syev",
+    "eigen": "geevx",
+    "svd": "gesvd",
+}
+JULIA = {
+    "product": "gemm",
+    "gram": "syrk",
+    "solve": "getrf getrs",
+    "definite_solve": "potrf potrs",
+    "symmetric_solve": "| sytrf",
+    "inverse": "getrf getri",
+    "cholesky": "potrf",
+    "qr": "geqrt gemqrt",
+    "least_squares": "ormqr trtrs | geqp3",
+    "least_squares_by_qr": "geqrt gemqrt trtrs",
+    "symmetric_eigen": "syevr",
+    "eigen": "geevx",
+    "svd": "gesdd",
+}
+SCIPY = {
+    "product": "gemm",
+    "gram": "syrk",
+    "solve": "getrf gecon getrs",
+    "definite_solve": "potrf pocon potrs",
+    "symmetric_solve": "| sytrf",
+    "inverse": "getrf gecon getri",
+    "cholesky": "potrf",
+    "qr": "geqrf orgqr",
+    "pivoted_qr": "orgqr | geqp3",
+    "least_squares": "gelsd",
+    "symmetric_eigen": "syevr",
+    "generalized_eigen": "sygvd",
+    "eigen": "geev",
+    "svd": "gesdd",
+}
+SKLEARN = {
+    "pca": "gesdd",
+    "pca_by_covariance": "syrk syevd",
+    "ridge": "syrk potrf pocon potrs",
+    "kernel_ridge": "potrf pocon potrs",
+    "regression": "gelsd",
+    "gaussian_process": "potrf potrs",
+}
+TORCH = {
+    "product": "gemm",
+    "batched_product": "gemm",
+    "gradient": "gemm",
+    "solve": "getrf getrs",
+    "inverse": "getrf getrs",
+    "cholesky": "potrf",
+    "qr": "geqrf orgqr",
+    "least_squares": "| gelsy",
+    "least_squares_by_qr": "gels",
+    "symmetric_eigen": "syevd",
+    "eigen": "geev",
+    "svd": "gesdd",
+}
+
+
+def check(result, routines):
+    assert float(result.stdout) < 1e-11
+    assert "outboard" not in result.stderr
+    on_device, _, on_host = routines.partition("|")
+    for name in on_device.split():
+        assert result.report[f"d{name}"]["kept_on_host"] == {}, name
+    for name in on_host.split():
+        assert result.report[f"d{name}"]["kept_on_host"] == {"no device form": 1}, name
+
+
+@pytest.mark.parametrize("blas", ["openblas", "reference", "mkl"])
+@pytest.mark.parametrize("operation", R)
+def test_r(outboard, programs, emulated, operation, blas):
+    words = programs.command("Rscript"), programs.sources / "operations.R", operation, ORDER
+    variables = programs.blas(blas)
+    variables["R_LD_LIBRARY_PATH"] = variables["LD_LIBRARY_PATH"]  # R searches this one first
+    check(outboard.run(emulated, *words, env=variables), R[operation])
+
+
+@pytest.mark.parametrize("blas", ["openblas", "reference", "mkl"])
+@pytest.mark.parametrize("operation", OCTAVE)
+def test_octave(outboard, programs, emulated, operation, blas):
+    words = programs.command("octave-cli"), programs.sources / "operations.m", operation, ORDER
+    check(outboard.run(emulated, *words, env=programs.blas(blas)), OCTAVE[operation])
+
+
+@pytest.mark.parametrize("operation", JULIA)
+def test_julia(outboard, programs, emulated, operation):
+    words = programs.file("julia/bin/julia"), programs.sources / "operations.jl", operation, ORDER
+    check(outboard.run(emulated, *words), JULIA[operation])
+
+
+@pytest.fixture
+def run_python(outboard, programs, emulated):
+    def run(origin, package, operation):
+        python = sys.executable if origin is None else programs.file(f"{origin}/bin/python")
+        script = programs.sources / "operations.py"
+        return outboard.run(emulated, python, script, package, operation, ORDER)
+
+    return run
+
+
+@pytest.mark.parametrize("origin", [None, "openblas", "mkl"], ids=["wheels", "openblas", "mkl"])
+@pytest.mark.parametrize("operation", SCIPY)
+def test_scipy(run_python, operation, origin):
+    check(run_python(origin, "scipy", operation), SCIPY[operation])
+
+
+@pytest.mark.parametrize("origin", ["wheels", "openblas", "mkl"])
+@pytest.mark.parametrize("operation", SKLEARN)
+def test_scikit_learn(run_python, operation, origin):
+    check(run_python(origin, "sklearn", operation), SKLEARN[operation])
+
+
+@pytest.mark.parametrize("origin", ["wheels", "mkl"])
+@pytest.mark.parametrize("operation", TORCH)
+def test_pytorch(run_python, operation, origin):
+    check(run_python(origin, "torch", operation), TORCH[operation])
+
+
+WIDE = "-fdefault-integer-8"
+MKL_LAYERS = "-lmkl_sequential -lmkl_core"
+
+
+@pytest.mark.parametrize(
+    ("folders", "options", "variables"),
+    [
+        ("openblas-pthread", "-l:libopenblas.so.0", {}),
+        ("openblas64-pthread", f"{WIDE} -l:libopenblas64.so.0", {}),
+        ("lapack blas", "-l:liblapack.so.3 -l:libblas.so.3", {}),
+        ("lapack64 blas64", f"{WIDE} -l:liblapack64.so.3 -l:libblas64.so.3", {}),
+        (None, "-lmkl_rt", {}),
+        (None, f"{WIDE} -lmkl_rt", {"MKL_INTERFACE_LAYER": "ILP64"}),
+        (None, f"-lmkl_gf_lp64 {MKL_LAYERS}", {}),
+        (None, f"{WIDE} -lmkl_gf_ilp64 {MKL_LAYERS}", {}),
+    ],
+)
+@pytest.mark.parametrize("host_share", ["0", "0.5"])
+def test_fortran(outboard, programs, emulated, folders, options, variables, host_share):
+    paths = [outboard.netlib / name for name in folders.split()] if folders else ["mkl/lib"]
+    search = [f"-Wl,--no-as-needed,-L,{path},-rpath,{path}" for path in map(programs.file, paths)]
+    program = programs.compile("operations.f90", *search, *options.split())
+    result = outboard.run([*emulated, "--host-share", host_share], program, env=variables)
+    check(result, "gemm gesv posv syevd gesdd")
