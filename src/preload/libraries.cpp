@@ -21,19 +21,35 @@ struct KnownLibrary {
 std::atomic<KnownLibrary*> known_libraries;
 
 // The low half of this length is 3, and the whole is negative. So a library with 32-bit integers
-// finds the largest of three numbers, and one with 64-bit integers returns 0 at once.
+// works on three numbers, and one with 64-bit integers returns at once.
+constexpr std::int64_t probe_length = -(std::int64_t{1} << 32) + 3;
+constexpr std::int64_t probe_step = 1;
+constexpr std::array<float, 3> probe_values{1, 2, 3};
+
 IntegerWidth probe_width(void* isamax, Convention convention) {
-  constexpr std::int64_t length = -(std::int64_t{1} << 32) + 3;
-  constexpr std::int64_t increment = 1;
-  constexpr std::array<float, 3> values{1, 2, 3};
   using Fortran = std::int32_t (*)(const void*, const float*, const void*);
   using Cblas = std::int32_t (*)(std::int64_t, const float*, std::int64_t);
   const bool fortran = convention == Convention::fortran;
   const std::int32_t index =
-      fortran ? reinterpret_cast<Fortran>(isamax)(&length, values.data(), &increment)
-              : reinterpret_cast<Cblas>(isamax)(length, values.data(), increment);
+      fortran ? reinterpret_cast<Fortran>(isamax)(&probe_length, probe_values.data(), &probe_step)
+              : reinterpret_cast<Cblas>(isamax)(probe_length, probe_values.data(), probe_step);
   if (index == (fortran ? 3 : 2)) return IntegerWidth::narrow;
   return index == 0 ? IntegerWidth::wide : IntegerWidth::unknown;
+}
+
+// PyTorch links only the parts of MKL that it calls, and isamax is not among them.
+IntegerWidth probe_width_by_sum(void* saxpy, Convention convention) {
+  constexpr float alpha = 1;
+  std::array<float, 3> sums{};
+  if (convention == Convention::fortran) {
+    call_function(saxpy, &probe_length, &alpha, probe_values.data(), &probe_step, sums.data(),
+                  &probe_step);
+  } else {
+    call_function(saxpy, probe_length, alpha, probe_values.data(), probe_step, sums.data(),
+                  probe_step);
+  }
+  if (sums == probe_values) return IntegerWidth::narrow;
+  return sums == decltype(sums){} ? IntegerWidth::wide : IntegerWidth::unknown;
 }
 
 // ilaver writes small numbers, in 32 or 64 bits.
@@ -43,8 +59,11 @@ IntegerWidth probe_lapack_width(void* ilaver) {
   return version[0] < 0 ? IntegerWidth::narrow : IntegerWidth::wide;
 }
 
-// The BLAS under a LAPACK that has none of its own.
+// The BLAS under a LAPACK that has none of its own, or under PyTorch's few CBLAS functions.
 const Library* blas_under(const ElfObject& lapack, Naming naming) {
+  if (naming == Naming::cblas && lapack.find("dgemm_") != nullptr) {
+    return &library_of(lapack, Naming::fortran);
+  }
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
   const auto* code = reinterpret_cast<const void*>(lapack.begin());
   const Providers providers = find_providers(symbol_name(naming, "dgemm").data(), code);
@@ -62,8 +81,13 @@ Library describe(const ElfObject& object, Naming naming) {
   if (row.width != IntegerWidth::unknown) return library;
   // With no library to ask, a plain name has its usual meaning.
   if (!object) library.width = IntegerWidth::narrow;
-  if (void* ilaver = find("ilaver")) library.width = probe_lapack_width(ilaver);
-  if (void* isamax = find("isamax")) library.width = probe_width(isamax, row.convention);
+  if (void* isamax = find("isamax")) {
+    library.width = probe_width(isamax, row.convention);
+  } else if (void* ilaver = find("ilaver")) {
+    library.width = probe_lapack_width(ilaver);
+  } else if (void* saxpy = find("saxpy")) {
+    library.width = probe_width_by_sum(saxpy, row.convention);
+  }
   return library;
 }
 

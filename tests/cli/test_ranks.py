@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import sys
 
 import pytest
 
@@ -126,6 +127,28 @@ def test_a_rank_has_its_own_report(outboard, launched, name, written):
     report = json.loads((outboard.folder / written).read_text())
     assert (report["rank"], report["routines"][0]["offloaded"]) == (9, 1)
     assert [line[:9] for line in table.splitlines()] == ["[rank 9] "] * 3
+
+
+@pytest.mark.parametrize(
+    ("ranks", "options", "offloaded"), [(1, [], 1), (4, [], 0), (4, ["--max-memory", "1M"], 1)]
+)
+def test_a_rank_keeps_to_its_part_of_the_memory(outboard, ranks, options, offloaded):
+    source = "import numpy as np; assert np.linalg.slogdet(np.eye(200))[0] == 1"  # 313 KiB
+    options = *options, "--device=emulated:memory=1M", "--offload=always", "--report-json=-"
+    result = outboard("run", *options, sys.executable, "-c", source, env=mpich(0, ranks))
+    (row,) = json.loads(result.stdout)["routines"]
+    assert (row["offloaded"], row["kept_on_host"].get("device full", 0)) == (
+        offloaded,
+        1 - offloaded,
+    )
+
+
+def test_a_rank_computes_on_its_own_device(outboard):
+    options = "--device=emulated;emulated:fail_at=1", "--offload=always", "--report-json=r%r"
+    for local, kept in enumerate([{}, {"device failed": 1}]):
+        outboard("run", *options, outboard.clients / "scenario", env=slurm(local, 2))
+        (row,) = json.loads((outboard.folder / f"r{local + 8}").read_text())["routines"]
+        assert row["kept_on_host"] == kept
 
 
 def test_ranks_share_standard_output_by_the_line(outboard):

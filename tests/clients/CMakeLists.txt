@@ -19,6 +19,8 @@ add_mock(narrow INTEGER=int)
 add_mock(twin INTEGER=int)
 add_mock(wide INTEGER=long)
 add_mock(bare INTEGER=long WITHOUT_ISAMAX)
+add_mock(partial_narrow INTEGER=int WITHOUT_ISAMAX WITH_SAXPY)
+add_mock(partial_wide INTEGER=long WITHOUT_ISAMAX WITH_SAXPY)
 target_link_options(blas_twin PRIVATE LINKER:--hash-style=sysv)
 
 # The first links one BLAS, and a library that links another.

@@ -36,4 +36,11 @@ INTEGER isamax_(const INTEGER* n, const float* x, const INTEGER* /*increment*/) 
   return best;
 }
 #endif
+
+#ifdef WITH_SAXPY
+void saxpy_(const INTEGER* n, const float* alpha, const float* x, const INTEGER* /*incx*/, float* y,
+            const INTEGER* /*incy*/) {
+  for (INTEGER index = 0; index < *n; ++index) y[index] += *alpha * x[index];
+}
+#endif
 }

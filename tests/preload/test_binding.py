@@ -148,6 +148,13 @@ def test_module_loaded_in_the_place_of_another_gets_its_own_blas(with_mocks):
     assert result.stdout == "1 [1, 2]\n"
 
 
+@pytest.mark.parametrize("name", ["partial_narrow", "partial_wide"])
+def test_saxpy_is_enough_to_tell_the_integer_width(with_mocks, emulated, name):
+    result = with_mocks(emulated, f"        print(load('{name}').multiply())")
+    assert result.stdout == "1\n"
+    assert result.report["dgemm"]["offloaded"] == 1
+
+
 def test_unknown_integer_width_is_forwarded(with_mocks, emulated):
     result = with_mocks(
         emulated,

@@ -31,6 +31,10 @@ class Programs:
 
     def blas(self, name):
         """Variables under which a program of the system's gets this BLAS and LAPACK."""
+        variables = self._search_path(name)
+        return variables | {"R_LD_LIBRARY_PATH": variables["LD_LIBRARY_PATH"]}  # R puts it first
+
+    def _search_path(self, name):
         if name == "mkl":
             # Only these two, since conda's other libraries must not replace the system's.
             folder = self.outboard.folder / "mkl"

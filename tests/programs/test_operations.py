@@ -1,5 +1,6 @@
 """Each program's everyday operations: their results, and where their routines ran."""
 
+import re
 import sys
 
 import pytest
@@ -78,7 +79,7 @@ SKLEARN = {
 }
 TORCH = {
     "product": "gemm",
-    "batched_product": "gemm",
+    "batched_product": "gemm_batch",
     "gradient": "gemm",
     "solve": "getrf getrs",
     "inverse": "getrf getrs",
@@ -106,9 +107,7 @@ def check(result, routines):
 @pytest.mark.parametrize("operation", R)
 def test_r(outboard, programs, emulated, operation, blas):
     words = programs.command("Rscript"), programs.sources / "operations.R", operation, ORDER
-    variables = programs.blas(blas)
-    variables["R_LD_LIBRARY_PATH"] = variables["LD_LIBRARY_PATH"]  # R searches this one first
-    check(outboard.run(emulated, *words, env=variables), R[operation])
+    check(outboard.run(emulated, *words, env=programs.blas(blas)), R[operation])
 
 
 @pytest.mark.parametrize("blas", ["openblas", "reference", "mkl"])
@@ -116,6 +115,20 @@ def test_r(outboard, programs, emulated, operation, blas):
 def test_octave(outboard, programs, emulated, operation, blas):
     words = programs.command("octave-cli"), programs.sources / "operations.m", operation, ORDER
     check(outboard.run(emulated, *words, env=programs.blas(blas)), OCTAVE[operation])
+
+
+@pytest.mark.parametrize(
+    ("blas", "file"),
+    [("openblas", "/openblas-pthread/"), ("reference", "/lapack/liblapack"), ("mkl", "/libmkl_rt")],
+)
+def test_r_and_octave_have_the_library_that_they_are_given(outboard, programs, blas, file):
+    variables = programs.blas(blas)
+    r = "Rscript", "-e", "x <- solve(1); writeLines(readLines('/proc/self/maps'))"
+    octave = "octave-cli", "--eval", "disp(fileread('/proc/self/maps'))"
+    for name, *words in [r, octave]:
+        maps = outboard("run", programs.command(name), *words, env=variables).stdout
+        assert file in maps
+        assert ("openblas" in maps.replace(str(outboard.folder), "")) == (blas == "openblas")
 
 
 @pytest.mark.parametrize("operation", JULIA)
@@ -126,10 +139,10 @@ def test_julia(outboard, programs, emulated, operation):
 
 @pytest.fixture
 def run_python(outboard, programs, emulated):
-    def run(origin, package, operation):
+    def run(origin, package, operation, *options):
         python = sys.executable if origin is None else programs.file(f"{origin}/bin/python")
         script = programs.sources / "operations.py"
-        return outboard.run(emulated, python, script, package, operation, ORDER)
+        return outboard.run([*emulated, *options], python, script, package, operation, ORDER)
 
     return run
 
@@ -150,6 +163,15 @@ def test_scikit_learn(run_python, operation, origin):
 @pytest.mark.parametrize("operation", TORCH)
 def test_pytorch(run_python, operation, origin):
     check(run_python(origin, "torch", operation), TORCH[operation])
+
+
+@pytest.mark.parametrize("operation", ["product", "batched_product"])
+def test_pytorchs_own_mkl_takes_the_hosts_share(outboard, run_python, operation):
+    outboard.environment["MKL_VERBOSE"] = "1"  # a line for each call that MKL gets
+    result = run_python("wheels", "torch", operation, "--host-share", "0.5")
+    verbose, result.stdout = result.stdout, re.sub("MKL_VERBOSE.*", "", result.stdout)
+    check(result, TORCH[operation])
+    assert "MKL_VERBOSE DGEMM(" in verbose
 
 
 WIDE = "-fdefault-integer-8"
