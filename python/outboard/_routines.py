@@ -64,7 +64,7 @@ def solve(
 
 
 def inv(lapack: Lapack, a: Array, routine: str = "gesv", uplo: str = "\0", **more: Array) -> Array:
-    """Of `a` itself, also by getri. By posv, only the lower triangle."""
+    """Of `a` itself, also by getri."""
     # NumPy's cond takes the norm of this before it rounds.
     inverse = lapack.empty(a.shape, lapack.working_type(a))
     lapack(routine, uplo, a=a, solution=inverse, **more)

@@ -83,8 +83,6 @@ def _inv(
     # Only now, so that a call which stays on the host has not read the matrix in vain.
     if positive and detected and not _structure.is_hermitian(a):
         raise Declined
-    if positive:
-        _structure.mirror_lower_triangle(inverse)
     return inverse, []
 
 

@@ -104,7 +104,7 @@ def sygvd(
     overwrite_a: object,
     overwrite_b: object,
 ) -> tuple[Array, Array | None, int]:
-    if itype != 1 or uplo != "L":  # the engine takes the lower triangle of b
+    if itype != 1:
         raise Declined
     _unless_in_place(a, overwrite_a)
     _unless_in_place(b, overwrite_b)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from itertools import combinations_with_replacement
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -36,21 +36,12 @@ def may_be_hermitian(a: Array) -> bool:
     return all(np.array_equal(a[line], a[:, line].conj()) for line in _some_lines(a))
 
 
-def _mirrored_tiles(a: Array) -> Iterator[tuple[Array, Array, bool]]:
-    """Each tile of the lower triangle, the one opposite, and whether they are the same."""
-    for row in range(0, len(a), TILE):
-        for column in range(0, row + 1, TILE):
-            rows, columns = slice(row, row + TILE), slice(column, column + TILE)
-            yield a[rows, columns], a[columns, rows], row == column
-
-
 def is_hermitian(a: Array) -> bool:
-    return all((lower == upper.T.conj()).all() for lower, upper, _ in _mirrored_tiles(a))
-
-
-def mirror_lower_triangle(a: Array) -> None:
-    for lower, upper, same in _mirrored_tiles(a):
-        upper[...] = np.tril(lower) + np.tril(lower, -1).T.conj() if same else lower.T.conj()
+    tiles = [slice(first, first + TILE) for first in range(0, len(a), TILE)]
+    return all(
+        (a[rows, columns] == a[columns, rows].T.conj()).all()
+        for rows, columns in combinations_with_replacement(tiles, 2)
+    )
 
 
 def norm_ratio(a: Array) -> float:

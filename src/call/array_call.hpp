@@ -19,7 +19,7 @@ struct ArrayView {
 // The members are those of a LapackCall.
 struct ArrayCall {
   std::array<char, 8> name;
-  char uplo;  // of `a` and `factor`: 'L', 'U', or zero for all
+  char uplo;  // of `a`, `factor` and sygvd's `b`: 'L', 'U', or zero for all
   double rcond;
   ArrayView a;
   ArrayView b;

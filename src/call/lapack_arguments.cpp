@@ -225,23 +225,24 @@ std::optional<LapackCall> decode_lapack(const ArrayCall& arrays) {
       lapack_functions.begin(), lapack_functions.end(),
       [&](Function each) { return std::string_view(each.name().data()) == arrays.name.data(); });
   if (function == lapack_functions.end()) return std::nullopt;
-  return LapackCall{.function = *function,
-                    .factored = function->routine == Routine::potrs,
-                    .pencil = 1,
-                    .rcond = arrays.rcond,
-                    .spares_copies = true,
-                    .a = operand_of(arrays.a, arrays.uplo),
-                    .b = operand_of(arrays.b),
-                    .factor = operand_of(arrays.factor, arrays.uplo),
-                    .triangle = operand_of(arrays.triangle),
-                    .solution = operand_of(arrays.solution),
-                    .left = operand_of(arrays.left),
-                    .right = operand_of(arrays.right),
-                    .values = operand_of(arrays.values),
-                    .tau = operand_of(arrays.tau),
-                    .condition = operand_of(arrays.condition),
-                    .pivots = {arrays.pivots},
-                    .count = {arrays.count}};
+  return LapackCall{
+      .function = *function,
+      .factored = function->routine == Routine::potrs,
+      .pencil = 1,
+      .rcond = arrays.rcond,
+      .spares_copies = true,
+      .a = operand_of(arrays.a, arrays.uplo),
+      .b = operand_of(arrays.b, takes(function->routine, Argument::itype) ? arrays.uplo : '\0'),
+      .factor = operand_of(arrays.factor, arrays.uplo),
+      .triangle = operand_of(arrays.triangle),
+      .solution = operand_of(arrays.solution),
+      .left = operand_of(arrays.left),
+      .right = operand_of(arrays.right),
+      .values = operand_of(arrays.values),
+      .tau = operand_of(arrays.tau),
+      .condition = operand_of(arrays.condition),
+      .pivots = {arrays.pivots},
+      .count = {arrays.count}};
 }
 
 }  // namespace outboard

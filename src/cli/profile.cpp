@@ -27,7 +27,7 @@ struct Trial {
 // Nothing if the device is too small for it.
 template <typename Run>
 std::optional<Trial> trial_of(Run run) {
-  Outcome outcome;
+  outboard::Outcome outcome;
   const auto once = [&] { outcome = run(); };
   const Trial trial{seconds_of(once), best_of_two(once)};
   if (outcome.setback == Reason::device_full) return std::nullopt;

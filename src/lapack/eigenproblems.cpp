@@ -8,7 +8,7 @@ namespace {
 
 // With B = L L^H, turns A into inv(L) A inv(L^H) for the first kind of pencil, or else L^H A L.
 void reduce_pencil(Exchange& device, const Matrix& a, const Matrix& l, std::int64_t kind) {
-  device->copy(a, a, {.transpose = true, .conjugate = true, .region = Region::above});
+  mirror_lower_triangle(device, a);
   const Routine routine = kind == 1 ? Routine::trsm : Routine::trmm;
   apply_triangle(device, routine, Side::left, Part::lower, kind == 1 ? none : adjoint(l), l, a);
   apply_triangle(device, routine, Side::right, Part::lower, kind == 1 ? adjoint(l) : none, l, a);

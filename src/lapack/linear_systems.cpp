@@ -86,6 +86,7 @@ void cholesky(Exchange& device, const LapackCall& call) {
                      .transpose_a = adjoint(a),
                      .a = inverse,
                      .c = a});
+    if (call.solution.part() == Part::all) mirror_lower_triangle(device, a);
     device.give(call.solution.as_lower(), a);
   }
 }

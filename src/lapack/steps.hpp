@@ -44,6 +44,10 @@ Matrix factor_qr(Exchange& device, const Matrix& a);
 // The lower triangle, with zeros above and, as LAPACK assumes, a real diagonal.
 Matrix fetch_hermitian(Exchange& device, const Operand& operand);
 
+inline void mirror_lower_triangle(Exchange& device, const Matrix& a) {
+  device->copy(a, a, {.transpose = true, .conjugate = true, .region = Region::above});
+}
+
 // Scales a matrix by a power of two if squares of its elements could overflow or underflow, and
 // returns the power. Shrinking loses the smallest elements, so it goes no further than LAPACK's.
 int moderate(Exchange& device, const Matrix& input, bool may_shrink = true);

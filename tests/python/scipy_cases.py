@@ -140,7 +140,7 @@ def usual_calls(dtype, layout):
         call(by_rows, "cho_solve", a, sides[:9, 0], lower=lower, overwrite_b=True)
         for name in ("eigh", "eigvalsh"):
             call(kind + "evr", name, a, lower=lower)
-            call(kind + "gvd" if lower else None, name, a, b, lower=lower)
+            call(kind + "gvd", name, a, b, lower=lower)
         for driver in ("ev", "evd"):
             call(kind + driver, "eigh", a, lower=lower, driver=driver)
     for a in (square, tall, wide):
