@@ -22,6 +22,13 @@ int listed_gpus(const std::string& list) {
   return count;
 }
 
+// A count such as "2" or "h100:2", or zero.
+int slurm_gpus(const char* variable) {
+  const char* value = std::getenv(variable);
+  const std::string text = value == nullptr ? "" : value;
+  return static_cast<int>(std::strtol(text.c_str() + (text.rfind(':') + 1), nullptr, 10));
+}
+
 // A container or control group hides GPUs from /dev alone, and /dev may have spare nodes.
 int gpus_on_machine(const std::filesystem::path& root) {
   using std::filesystem::directory_iterator;
@@ -55,19 +62,16 @@ std::vector<DeviceChoice> deal_devices(const std::vector<DeviceChoice>& pool, co
 std::optional<int> sharers_of_own_gpus(const Rank& rank, const std::filesystem::path& root) {
   const char* own = std::getenv(visible_variable);
   if (own == nullptr) return std::nullopt;
-  int of_job = 0;
-  if (rank.from_slurm()) {
-    if (std::getenv("SLURM_GPUS_PER_TASK") != nullptr) return 1;
-    const char* on_node = std::getenv("SLURM_GPUS_ON_NODE");
-    if (on_node != nullptr) of_job = static_cast<int>(std::strtol(on_node, nullptr, 10));
-  }
+  const int of_rank = listed_gpus(own);
+  if (of_rank == 0) return std::nullopt;
+  if (rank.from_slurm() && slurm_gpus("SLURM_GPUS_PER_TASK") == of_rank) return 1;
+  int of_job = rank.from_slurm() ? slurm_gpus("SLURM_GPUS_ON_NODE") : 0;
   if (of_job <= 0) {
     const std::optional<std::string> launchers = JobLauncher(rank).variable(visible_variable);
     of_job = launchers ? listed_gpus(*launchers) : gpus_on_machine(root);
   }
   if (of_job == 0) return 1;
-  const int of_rank = listed_gpus(own);
-  if (of_rank == 0 || of_rank >= of_job) return std::nullopt;
+  if (of_rank >= of_job) return std::nullopt;
   return (rank.local_count * of_rank + of_job - 1) / of_job;
 }
 

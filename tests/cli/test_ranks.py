@@ -76,7 +76,8 @@ def test_what_was_given_to_a_rank_is_not_divided_again(doctor, variables, expect
 @pytest.mark.parametrize(
     ("variables", "expected"),
     [
-        ({"SLURM_GPUS_PER_TASK": "1", "SLURM_GPUS_ON_NODE": "1"}, "cuda:0"),
+        ({"SLURM_GPUS_PER_TASK": "h100:1", "SLURM_GPUS_ON_NODE": "1"}, "cuda:0"),
+        ({"SLURM_GPUS_PER_TASK": "2", "SLURM_GPUS_ON_NODE": "1"}, "cuda:0 and 1/4 of its memory"),
         ({"SLURM_GPUS_ON_NODE": "4"}, "cuda:0"),
         ({"SLURM_GPUS_ON_NODE": "1"}, "cuda:0 and 1/4 of its memory"),
     ],
