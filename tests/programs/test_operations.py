@@ -56,10 +56,10 @@ JULIA = {
 SCIPY = {
     "product": "gemm",
     "gram": "syrk",
-    "solve": "getrf gecon getrs",
-    "definite_solve": "potrf pocon potrs",
+    "solve": "gesv",
+    "definite_solve": "posv",
     "symmetric_solve": "| sytrf",
-    "inverse": "getrf gecon getri",
+    "inverse": "gesv",
     "cholesky": "potrf",
     "qr": "geqrf orgqr",
     "pivoted_qr": "orgqr | geqp3",
@@ -69,11 +69,17 @@ SCIPY = {
     "eigen": "geev",
     "svd": "gesdd",
 }
+# Where the Python layer takes an operation whole, these are the calls that SciPy itself makes.
+SCIPY_ALONE = {
+    "solve": "getrf gecon getrs",
+    "definite_solve": "potrf pocon potrs",
+    "inverse": "getrf gecon getri",
+}
 SKLEARN = {
     "pca": "gesdd",
     "pca_by_covariance": "syrk syevd",
-    "ridge": "syrk potrf pocon potrs",
-    "kernel_ridge": "potrf pocon potrs",
+    "ridge": "syrk posv",
+    "kernel_ridge": "posv",
     "regression": "gelsd",
     "gaussian_process": "potrf potrs",
 }
@@ -151,6 +157,16 @@ def run_python(outboard, programs, emulated):
 @pytest.mark.parametrize("operation", SCIPY)
 def test_scipy(run_python, operation, origin):
     check(run_python(origin, "scipy", operation), SCIPY[operation])
+
+
+@pytest.mark.parametrize("origin", ["wheels", "openblas", "mkl"])
+@pytest.mark.parametrize("operation", SCIPY)
+def test_scipy_without_the_layer(outboard, programs, emulated, operation, origin):
+    python = programs.file(f"{origin}/bin/python"), "-E"  # ignores PYTHONPATH
+    result = outboard.run(
+        emulated, *python, programs.sources / "operations.py", "scipy", operation, ORDER
+    )
+    check(result, (SCIPY | SCIPY_ALONE)[operation])
 
 
 @pytest.mark.parametrize("origin", ["wheels", "openblas", "mkl"])
