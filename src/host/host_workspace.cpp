@@ -63,6 +63,12 @@ void query(RawCall raw, const Library& library) {
     const int position = position_of(raw.function.routine, length);
     if (position >= 0) raw.arguments[position] = &minus_one;
   }
+  // MKL's query clears these results, which the device may have given already.
+  std::array<std::int64_t, 1> spare{};
+  for (const Argument result : {Argument::count, Argument::ilo, Argument::ihi, Argument::anorm}) {
+    const int position = position_of(raw.function.routine, result);
+    if (position >= 0) raw.arguments[position] = spare.data();
+  }
   forward(library, raw);
 }
 

@@ -48,6 +48,16 @@ def scipy_operations():
         values, vectors = linalg.eigh(symmetric, s)
         return gap(symmetric @ (vectors @ x), s @ (vectors @ (values * x)))
 
+    def least_squares():
+        solution, _, rank, _ = linalg.lstsq(tall, tall @ x)
+        assert rank == n
+        return gap(solution, x)
+
+    def some_eigenvalues():
+        values, vectors = linalg.eigh(s, subset_by_index=[0, 2])
+        assert len(values) == 3
+        return gap(s @ vectors[:, 2], values[2] * vectors[:, 2])
+
     return {
         "product": lambda: gap((a @ s) @ x, a @ (s @ x)),
         "gram": lambda: gap((a.T @ a) @ x, a.T @ (a @ x)),
@@ -58,7 +68,8 @@ def scipy_operations():
         "cholesky": lambda: check_cholesky(linalg.cholesky(s, lower=True)),
         "qr": lambda: check_factors(tall, *linalg.qr(tall, mode="economic")),
         "pivoted_qr": pivoted_qr,
-        "least_squares": lambda: gap(linalg.lstsq(tall, tall @ x)[0], x),
+        "least_squares": least_squares,
+        "some_eigenvalues": some_eigenvalues,
         "symmetric_eigen": lambda: check_eigen(s, *linalg.eigh(s)),
         "generalized_eigen": generalized_eigen,
         "eigen": lambda: check_eigen(a, *linalg.eig(a)),

@@ -65,6 +65,7 @@ SCIPY = {
     "pivoted_qr": "orgqr | geqp3",
     "least_squares": "gelsd",
     "symmetric_eigen": "syevr",
+    "some_eigenvalues": "syevr",
     "generalized_eigen": "sygvd",
     "eigen": "geev",
     "svd": "gesdd",
