@@ -16,7 +16,7 @@ add_library(outboard_core STATIC
   memory/arena.cpp memory/copy.cpp memory/host_memory.cpp memory/prefault.cpp
   plan/balance.cpp plan/cost.cpp plan/experience.cpp plan/lapack_cost.cpp plan/schedule.cpp
   plan/steps.cpp plan/tiling.cpp plan/what_if.cpp
-  report/render.cpp report/session.cpp
+  report/render.cpp report/savings.cpp report/session.cpp
   settings/settings.cpp settings/values.cpp
   system/cores.cpp system/rank.cpp system/threads.cpp)
 target_link_libraries(outboard_core PUBLIC outboard_base nlohmann_json::nlohmann_json)

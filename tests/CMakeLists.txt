@@ -6,9 +6,10 @@ add_executable(engine_tests
   devices/conformance_test.cpp devices/placement_test.cpp
   engine/dispatcher_test.cpp engine/offloader_test.cpp engine/recovery_test.cpp
   engine/team_test.cpp
-  host/plain_kernels_test.cpp
+  host/host_workspace_test.cpp host/plain_kernels_test.cpp
   lapack/drivers_test.cpp
   plan/cost_test.cpp plan/schedule_test.cpp plan/what_if_test.cpp
+  report/savings_test.cpp
   settings/values_test.cpp
   support/problem.cpp
   system/cores_test.cpp)

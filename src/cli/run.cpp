@@ -138,7 +138,7 @@ int run_program(const Settings& settings, const std::vector<std::string>& comman
   // Only a parent can report on a program that is killed, or that skips its exit handlers.
   const std::optional<SharedLedger> outer = inherit_ledger();
   const ReportSession session(settings);
-  session.ledger().what_if.device.set_once(pretended);
+  session.ledger().profile.set_once(pretended);
   // A name such as /dev/stdout or /dev/fd/63 needs its descriptor at the end.
   const bool keep_descriptors =
       settings.report_json.starts_with("/dev/") || settings.report_json.starts_with("/proc/");

@@ -138,8 +138,8 @@ void Accelerator::give_up(Reason reason, const std::string& problem) {
   status_.problem = problem_ = problem;
 }
 
-void Accelerator::after_fork(bool in_child) {
-  if (in_child && touched_ && !status_.unusable) status_.unusable = Reason::forked;
+void Accelerator::after_fork(bool lost) {
+  if (lost && !status_.unusable) status_.unusable = Reason::forked;
   status_mutex_.unlock();
 }
 

@@ -33,6 +33,8 @@ class Accelerator {
     bool started() const { return !name.empty(); }
   };
 
+  std::string id() const { return choice_.id(); }
+
   // Looks for the device the first time, which is quick and starts nothing.
   Status status();
 
@@ -45,7 +47,8 @@ class Accelerator {
 
   // For pthread_atfork. A child must not touch a device that its parent had begun to start.
   void before_fork() { status_mutex_.lock(); }
-  void after_fork(bool in_child);
+  bool touched() const { return touched_; }
+  void after_fork(bool lost);
 
  private:
   void start();

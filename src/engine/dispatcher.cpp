@@ -1,9 +1,6 @@
 #include "engine/dispatcher.hpp"
 
-#include <fmt/format.h>
-
 #include <cfenv>
-#include <cstdio>
 
 #include "devices/catalog.hpp"
 #include "engine/calibration.hpp"
@@ -99,8 +96,11 @@ Dispatcher::Decision Dispatcher::decide(const AnyCall& call, const Library& libr
   const Routine routine = call.function.routine;
   if ((!lapack || method_of(routine) == Method::norm) && settings_.host_share == 1.0)
     return {Reason::host_share};
-  if (what_if_)
-    return pretend(job_of(call, std::min(what_if_->profile().memory, settings_.max_memory)));
+  if (what_if_) {
+    const auto job = job_of(call, std::min(what_if_->profile().memory, settings_.max_memory));
+    if (!job) return {Reason::device_full};
+    return {.stays = Reason::what_if, .weighed = Weighed{*job, {}, 0}};
+  }
   Decision decision =
       forced
           ? Decision{.offloader = team_.ready(std::nullopt, lapack)}
@@ -147,12 +147,6 @@ Dispatcher::Decision Dispatcher::decide_by_cost(Function function, const JobWith
     starts_.note_use(function);
     return decision;
   }
-}
-
-Dispatcher::Decision Dispatcher::pretend(const std::optional<Job>& job) {
-  if (!job) return {Reason::device_full};
-  ledger_->what_if.enter();
-  return {.stays = Reason::what_if, .weighed = Weighed{*job, {}, 0}};
 }
 
 double Dispatcher::start_seconds(Function function, const Accelerator::Status& device) {
@@ -210,14 +204,7 @@ Dispatcher::Decision Dispatcher::unusable_device(bool lapack) {
     if (ledger_ != nullptr) ledger_->problem.set_once(device.no_solver);
     return {Reason::unsupported};
   }
-  const bool named = !settings_.devices.empty();
-  if (!idle_.exchange(true) && named && device.unusable == Reason::no_device) {
-    const std::string warning =
-        fmt::format("outboard: cannot use device {}: {}; all calls stay on the host\n",
-                    settings_.devices.front().id(), device.problem);
-    std::fputs(warning.c_str(), stderr);
-  }
-  if (ledger_ != nullptr) ledger_->problem.set_once(device.problem);
+  idle_ = true;
   return {device.unusable};
 }
 
@@ -228,9 +215,11 @@ void Dispatcher::learn(const Attempt& attempt) {
   const auto& [job, model, missed_before] = *decision.weighed;
   const Shield shield;
   const std::lock_guard lock(mutex_);
-  if (what_if_)
-    return ledger_->what_if.leave(outcome.host_seconds,
-                                  what_if_->seconds_offloaded(job, outcome.host_seconds));
+  if (what_if_) {
+    const std::optional<double> seconds = what_if_->seconds_offloaded(job, outcome.host_seconds);
+    if (seconds) ledger_->savings.count(outcome.host_seconds, *seconds);
+    return;
+  }
   Experience& experience = experience_[attempt.library];
   if (decision.stays) {
     experience.note_host(job, outcome.host_seconds);

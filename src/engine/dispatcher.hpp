@@ -66,7 +66,6 @@ class Dispatcher {
   Decision decide(const AnyCall& call, const Library& library);
   Decision decide_by_cost(Function function, const JobWithin& job_within, const Library& library);
   Decision weigh(const Job& job, const Library& library, const Accelerator::Status& device);
-  Decision pretend(const std::optional<Job>& job);
   double start_seconds(Function function, const Accelerator::Status& device);
   bool try_host_rate(const Job& job, const Library& library);
   Decision unusable_device(bool lapack);

@@ -85,26 +85,27 @@ class Engine {
 
  private:
   bool serve_blas(const RawCall& raw, const Library& library) {
-    if (raw.function.routine == Routine::gemm_batch) return serve_batch(raw, library);
-    const bool has_function = library[raw.function] != nullptr;
-    const std::optional<Call> call = decode(raw, library.convention, library.width);
-    if (!call && has_function) return decline(raw, Reason::invalid);
-    if (!call) {
-      warn(fmt::format("{} was called with an invalid argument, in a process that has no BLAS",
-                       raw.function.name().data()));
-      std::abort();
+    if (raw.function.routine == Routine::gemm_batch) {
+      const std::optional<std::vector<Call>> calls = decode_batch(raw, library.width);
+      return calls ? serve_calls(raw, *calls, library) : reject(raw, library);
     }
-    dispatcher_.run({raw.function, {&*call, 1}}, library, [&] {
-      has_function ? static_cast<void>(forward(library, raw)) : compute_on_host(library, *call);
+    const std::optional<Call> call = decode(raw, library.convention, library.width);
+    return call ? serve_calls(raw, {&*call, 1}, library) : reject(raw, library);
+  }
+
+  bool serve_calls(const RawCall& raw, std::span<const Call> calls, const Library& library) {
+    dispatcher_.run({raw.function, calls}, library, [&] {
+      if (library[raw.function] != nullptr) return static_cast<void>(forward(library, raw));
+      for (const Call& call : calls) compute_on_host(library, call);
     });
     return true;
   }
 
-  bool serve_batch(const RawCall& raw, const Library& library) {
-    const std::optional<std::vector<Call>> calls = decode_batch(raw, library.width);
-    if (!calls) return decline(raw, Reason::invalid);
-    dispatcher_.run({raw.function, *calls}, library, [&] { forward(library, raw); });
-    return true;
+  bool reject(const RawCall& raw, const Library& library) {
+    if (library[raw.function] != nullptr) return decline(raw, Reason::invalid);
+    warn(fmt::format("{} was called with an invalid argument, in a process that has no BLAS for it",
+                     raw.function.name().data()));
+    std::abort();
   }
 
   bool serve_lapack(const RawCall& raw, const Library& library, Returned& returned,
@@ -159,10 +160,11 @@ class Engine {
     if (settings_.what_if.empty() || ledger_ == nullptr) return std::nullopt;
     try {
       Profile profile = read_profile(find_profile(settings_.what_if));
-      ledger_->what_if.device.set_once(profile.device);
+      ledger_->profile.set_once(profile.device);
       return profile;
     } catch (const std::exception& error) {
       warn(fmt::format("{}; there will be no estimate", error.what()));
+      settings_.offload = Offload::never;
       return std::nullopt;
     }
   }
@@ -173,7 +175,7 @@ class Engine {
   }
 
   std::atomic<std::uint64_t>& threshold_;
-  const Settings settings_ = settings_from_environment(
+  Settings settings_ = settings_from_environment(
       [](const std::string& complaint) { warn(complaint + "; using the default"); });
   std::optional<ReportSession> session_;
   Ledger* const ledger_ = open_ledger();

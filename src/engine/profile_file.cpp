@@ -45,6 +45,7 @@ Profile profile_of(const ProfileJson& json) {
                   .solver = {.start_seconds = number_in(json, "solver_start_seconds", true),
                              .first_use_seconds = number_in(json, "first_use_seconds", true),
                              .left_eigenvectors = json.at("left_eigenvectors")}};
+  if (profile.device.empty()) throw std::invalid_argument("'device' is empty");
   for (const Precision precision : precisions) {
     const Function gemm{Routine::gemm, precision};
     profile.rates.flops[precision] = number_in(json.at("gflops"), gemm.name().data()) * giga;

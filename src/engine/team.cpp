@@ -1,7 +1,10 @@
 #include "engine/team.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
+#include <cstdio>
 
 #include "engine/division.hpp"
 #include "system/shield.hpp"
@@ -28,14 +31,27 @@ void join(Accelerator::Status& team, const Accelerator::Status& member) {
 }  // namespace
 
 Team::Team(const std::vector<DeviceChoice>& choices, const Settings& settings, Ledger* ledger)
-    : ledger_(ledger) {
+    : named_(!settings.devices.empty()), ledger_(ledger) {
   for (const DeviceChoice& choice : choices) members_.emplace_back(choice, settings);
 }
 
+Accelerator::Status Team::status_of(std::size_t index) {
+  const Accelerator::Status status = members_[index].status();
+  if (!status.unusable || told_of_[index].exchange(true)) return status;
+  if (ledger_ != nullptr) ledger_->problem.set_once(status.problem);
+  if (named_ && status.unusable == Reason::no_device) {
+    const std::string warning = fmt::format(
+        "outboard: cannot use device {}: {}; {}\n", members_[index].id(), status.problem,
+        members_.size() == 1 ? "all calls stay on the host" : "going on without it");
+    std::fputs(warning.c_str(), stderr);
+  }
+  return status;
+}
+
 Accelerator::Status Team::status(bool lapack) {
-  Accelerator::Status team = members_.front().status();
+  Accelerator::Status team = status_of(0);
   for (std::size_t index = 1; index < members_.size(); ++index) {
-    const Accelerator::Status member = members_[index].status();
+    const Accelerator::Status member = status_of(index);
     if (member.unusable) continue;
     if (team.unusable) {
       team = member;
@@ -48,12 +64,10 @@ Accelerator::Status Team::status(bool lapack) {
 
 Offloader* Team::ready(std::optional<Precision> to_measure, bool lapack) {
   Offloader* first = nullptr;
-  for (Accelerator& member : members_) {
-    Offloader* offloader = member.ready(to_measure, lapack);
+  for (std::size_t index = 0; index < members_.size(); ++index) {
+    Offloader* offloader = members_[index].ready(to_measure, lapack);
     if (first == nullptr) first = offloader;
-    const Accelerator::Status status = member.status();
-    if (ledger_ != nullptr) ledger_->problem.set_once(status.problem);
-    if (lapack && !status.unusable) break;
+    if (!status_of(index).unusable && lapack) break;
   }
   return first;
 }
@@ -111,7 +125,10 @@ void Team::before_fork() {
 }
 
 void Team::after_fork(bool in_child) {
-  for (Accelerator& member : members_) member.after_fork(in_child);
+  // They may share a driver.
+  const bool lost =
+      in_child && std::any_of(members_.begin(), members_.end(), std::mem_fn(&Accelerator::touched));
+  for (Accelerator& member : members_) member.after_fork(lost);
   mutex_.unlock();
 }
 

@@ -29,7 +29,12 @@ class Team {
   void after_fork(bool in_child);
 
  private:
+  // Tells of a device that has become unusable, once.
+  Accelerator::Status status_of(std::size_t index);
+
   std::deque<Accelerator> members_;
+  std::array<std::atomic<bool>, most_devices> told_of_{};
+  const bool named_;
   Ledger* const ledger_;
   std::mutex mutex_;  // guards the balance
   Balance balance_;

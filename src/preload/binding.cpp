@@ -19,6 +19,9 @@ namespace {
 Providers providers_or_systems(Naming naming, Function function, const void* caller) {
   const auto symbol = symbol_name(naming, function.name().data());
   const Providers providers = find_providers(symbol.data(), caller);
+  if (providers.count == 0 && function.routine == Routine::gemm_batch) {
+    return providers_or_systems(naming, {Routine::gemm, function.precision}, caller);
+  }
   if (providers.count > 0 || row_of(naming).width != IntegerWidth::unknown) return providers;
   const char* file = is_lapack(function.routine) ? "liblapack.so.3" : "libblas.so.3";
   if (dlopen(file, RTLD_LAZY | RTLD_LOCAL) == nullptr) dlerror();

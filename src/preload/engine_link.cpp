@@ -80,23 +80,22 @@ void locate_engine() {
 bool hand_over(const RawCall& raw, const Library& library, Returned& returned) {
   const bool has_blas = library[raw.function] != nullptr;
   const bool lapack = is_lapack(raw.function.routine);
-  const bool has_stand_in = raw.function.routine < Routine::gemm_batch;
   if (inside_engine && has_blas) return false;
   if (engine == nullptr && has_blas && raw.work < smallest_work && !has_settings()) {
     threshold = smallest_work;
     return false;
   }
   locate_engine();  // another library's constructor may call before ours has run
-  if (const EngineEntry* entry = has_blas || has_stand_in ? load_engine() : nullptr) {
+  if (const EngineEntry* entry = has_blas || !lapack ? load_engine() : nullptr) {
     const bool outer = inside_engine;
     inside_engine = true;
     const bool served = entry->serve(raw, library, returned, inside_engine);
     inside_engine = outer;
-    return served;
+    if (served) return true;
   }
   if (has_blas) return false;
   std::fprintf(stderr, "outboard: %s was called, but this process has no %s\n",
-               raw.function.name().data(), lapack ? "LAPACK" : "BLAS with it");
+               raw.function.name().data(), lapack ? "LAPACK" : "BLAS");
   std::abort();
 }
 

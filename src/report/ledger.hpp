@@ -13,8 +13,8 @@
 
 #include "call/routines.hpp"
 #include "plan/reason.hpp"
+#include "report/savings.hpp"
 #include "settings/device_choice.hpp"
-#include "system/stopwatch.hpp"
 
 namespace outboard {
 
@@ -52,34 +52,6 @@ struct Ledger {
     Counter flops = 0;
   };
 
-  // What the device of a --what-if profile would have done.
-  struct WhatIf {
-    Note device;
-    Stopwatch since_start;
-    Counter calls = 0;
-    Counter host_nanoseconds = 0;
-    Counter device_nanoseconds = 0;
-    // Of the threads, in all processes, that are in a large call.
-    Counter callers = 0;
-    Counter most_callers = 1;
-
-    void enter() {
-      const std::int64_t now = ++callers;
-      for (std::int64_t most = most_callers;
-           most < now && !most_callers.compare_exchange_weak(most, now);) {
-      }
-    }
-
-    // `device_seconds` is nothing if the call would have stayed on the host.
-    void leave(double host_seconds, std::optional<double> device_seconds) {
-      --callers;
-      if (!device_seconds) return;
-      ++calls;
-      host_nanoseconds += static_cast<std::int64_t>(host_seconds * 1e9);
-      device_nanoseconds += static_cast<std::int64_t>(*device_seconds * 1e9);
-    }
-  };
-
   void count_portion(std::size_t position, std::string_view name, double flops) {
     devices[position].name.set_once(name);
     ++devices[position].calls;
@@ -98,6 +70,7 @@ struct Ledger {
   void add(const Ledger& other) {
     device.set_once(other.device.get());
     problem.set_once(other.problem.get());
+    savings.add(other.savings);
     for (std::size_t index = 0; index < devices.size(); ++index) {
       devices[index].name.set_once(other.devices[index].name.get());
       devices[index].calls += other.devices[index].calls;
@@ -118,7 +91,8 @@ struct Ledger {
   std::int64_t owner = 0;  // the process that will publish it
   Note device;
   Note problem;
-  WhatIf what_if;
+  Note profile;  // the device that --what-if pretends to have
+  Savings savings;
   std::array<DeviceRow, most_devices> devices{};
   std::array<Row, Function::count> rows{};
 };

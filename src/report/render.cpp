@@ -14,7 +14,7 @@ constexpr std::string_view likely_causes =
     "Likely causes:\n"
     "  - The program made none. Matrix-vector products and the rarer LAPACK routines\n"
     "    are not among those that Outboard serves.\n"
-    "  - Its BLAS is linked into it statically, or is bound by dlsym, as Julia's is.\n"
+    "  - Its BLAS is linked into it statically, or is bound by dlsym.\n"
     "  - It is a static or set-user-ID program, or it cleared LD_PRELOAD for its children.\n"
     "`outboard doctor -- PROGRAM` checks what it can of these.\n";
 
@@ -49,31 +49,15 @@ std::vector<Summary> summarise(const Ledger& ledger) {
   return summaries;
 }
 
-struct Projection {
-  double measured;
-  double estimated;
-  double on_host;
-  double on_device;
-};
-
-// Callers that run at once each save their own time, but take turns on the device.
-Projection project(const Ledger::WhatIf& what_if) {
-  const double measured = what_if.since_start.seconds();
-  const double on_host = static_cast<double>(what_if.host_nanoseconds) / 1e9;
-  const double on_device = static_cast<double>(what_if.device_nanoseconds) / 1e9;
-  const double saved = (on_host - on_device) / static_cast<double>(what_if.most_callers);
-  return {measured, std::max(measured - saved, on_device), on_host, on_device};
-}
-
-std::string what_if_text(const Ledger::WhatIf& what_if) {
-  if (what_if.device.get().empty()) return {};
-  const Projection times = project(what_if);
+std::string what_if_text(const Ledger& ledger) {
+  if (ledger.profile.get().empty()) return {};
+  const Savings::Projection times = ledger.savings.project();
   return fmt::format(
       "ESTIMATE, not a measurement, for {}:\n"
       "  {} of these calls would move to it, and take about {:.2f} s in place of {:.2f} s, its "
       "start included.\n"
       "  The program took {:.2f} s here, and would take about {:.2f} s: {:.1f} times as fast.\n",
-      what_if.device.get(), what_if.calls.load(), times.on_device, times.on_host, times.measured,
+      ledger.profile.get(), times.calls, times.on_device, times.on_host, times.measured,
       times.estimated, times.measured / times.estimated);
 }
 
@@ -120,7 +104,7 @@ std::string render_table(const Ledger& ledger, const std::string& obstacle) {
     text += fmt::format("{} did {:.3g} GFLOP of {} level-3 calls\n", row.name.get(),
                         static_cast<double>(row.flops) / 1e9, row.calls.load());
   }
-  text += what_if_text(ledger.what_if);
+  text += what_if_text(ledger);
   const std::string problem = ledger.problem.get();
   return problem.empty() ? text : fmt::format("{}Device problem: {}\n", text, problem);
 }
@@ -149,10 +133,10 @@ std::string render_json(const Ledger& ledger) {
     report["devices"].push_back(
         {{"name", row.name.get()}, {"calls", row.calls.load()}, {"flops", row.flops.load()}});
   }
-  if (!ledger.what_if.device.get().empty()) {
-    const Projection times = project(ledger.what_if);
-    report["what_if"] = {{"profile", ledger.what_if.device.get()},
-                         {"calls", ledger.what_if.calls.load()},
+  if (!ledger.profile.get().empty()) {
+    const Savings::Projection times = ledger.savings.project();
+    report["what_if"] = {{"profile", ledger.profile.get()},
+                         {"calls", times.calls},
                          {"measured_seconds", times.measured},
                          {"estimated_seconds", times.estimated}};
   }

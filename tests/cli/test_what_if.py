@@ -78,6 +78,7 @@ def test_a_failed_measurement_spares_the_earlier_profile(outboard):
     ("text", "cause"),
     [
         (VERSION_1[:99], "parse error"),
+        (VERSION_1.replace("A perfect card", ""), "'device' is empty"),
         ('{"version": 1, "routines": []}', "it is not a profile"),
         (VERSION_1.replace('"version": 1', '"version": 2'), "its version is 2"),
         (VERSION_1.replace('"dgemm": 1e9', '"dgemm": -1'), "'dgemm' is -1"),

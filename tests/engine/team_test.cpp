@@ -85,5 +85,13 @@ TEST_F(Teams, GoOnWithoutADeviceThatFails) {
   EXPECT_NE(team.ready(std::nullopt, true), nullptr);
 }
 
+TEST_F(Teams, AreAllLostToAChildOnceAnyHasStarted) {
+  Team team(parse_devices("emulated;emulated"), {}, &ledger_);
+  ASSERT_NE(team.ready(std::nullopt, true), nullptr);
+  team.before_fork();
+  team.after_fork(true);
+  EXPECT_EQ(team.status(false).unusable, Reason::forked);
+}
+
 }  // namespace
 }  // namespace outboard::testing

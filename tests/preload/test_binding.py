@@ -243,3 +243,22 @@ for order in [50, 200]:
 """
     result = outboard("run", sys.executable, "-c", source)
     assert result.stdout == "False False\nTrue False\n"
+
+
+@pytest.mark.parametrize("offload", ["never", "always"])
+def test_a_program_that_finds_our_gemm_batch_keeps_its_blas(outboard, offload):
+    source = f"""
+        from ctypes import *
+        blas = CDLL("{outboard.netlib}/blas/libblas.so.3", RTLD_GLOBAL)
+        numbers = (c_double * 4)(2, 3, 1, 1)
+        at = lambda *places: (c_void_p * 2)(*(addressof(numbers) + 8 * each for each in places))
+        plain, one, two = (byref(c_int(value)) for value in (111, 1, 2))
+        scalar = byref(c_double(1))
+        CDLL(None).cblas_dgemm_batch(
+            102, plain, plain, one, one, one, scalar, at(0, 1), one, at(1, 1), one, scalar,
+            at(2, 3), one, 1, two)
+        assert numbers[:] == [2, 3, 7, 10]
+    """
+    report = outboard.python(["--device", "emulated", "--offload", offload], source).report
+    assert list(report) == ["dgemm_batch"]
+    assert report["dgemm_batch"]["offloaded"] == (offload == "always")
