@@ -59,7 +59,7 @@ SCIPY = {
     "solve": "gesv",
     "definite_solve": "posv",
     "symmetric_solve": "| sytrf",
-    "inverse": "gesv",
+    "inverse": "getri",
     "cholesky": "potrf",
     "qr": "geqrf orgqr",
     "pivoted_qr": "orgqr | geqp3",
