@@ -6,7 +6,7 @@ target_link_libraries(outboard_base PUBLIC fmt::fmt-header-only Threads::Threads
 
 add_library(outboard_core STATIC
   call/lapack_arguments.cpp
-  devices/catalog.cpp devices/placement.cpp
+  devices/catalog.cpp devices/cuda/visibility.cpp devices/placement.cpp
   engine/accelerator.cpp engine/calibration.cpp engine/dispatcher.cpp engine/division.cpp
   engine/lapack_runner.cpp engine/mover.cpp engine/offloader.cpp engine/pipeline.cpp
   engine/profile_file.cpp engine/rate_cache.cpp engine/stager.cpp engine/team.cpp

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "devices/cuda/visibility.hpp"
 #include "devices/placement.hpp"
 #include "system/threads.hpp"
 

@@ -114,9 +114,9 @@ void Accelerator::measure(Precision precision) {
   if (flops > 0) now.rates.flops[precision] = flops;
   now.measured_flops[precision] = now.rates.flops[precision];
   if (!link_measured_) now.rates.start_seconds = start_seconds_ + watch.seconds();
-  // Rates under the user's limits say little about the device. Otherwise an earlier, better
-  // measurement stands, since a busy moment must not put the device out of the running.
-  if (settings_.threads == 0 && settings_.max_memory == Settings{}.max_memory) {
+  // Rates under the user's limits, or a rank's, say little about the device. Otherwise an earlier,
+  // better measurement stands, since a busy moment must not put the device out of the running.
+  if (!settings_.rank && settings_.threads == 0 && settings_.max_memory == Settings{}.max_memory) {
     DeviceRates measured = now.rates;
     measured.flops = now.measured_flops;
     const DeviceRates best = remember_rates(identity_, measured);

@@ -1,5 +1,7 @@
 #include "devices/placement.hpp"
 
+#include "devices/cuda/visibility.hpp"
+
 #include <gtest/gtest.h>
 
 #include <cstdlib>
