@@ -89,8 +89,10 @@ Dispatcher::Decision Dispatcher::decide(const AnyCall& call, const Library& libr
   const Shield shield;
   if constexpr (lapack) {
     const bool left_vectors = call.method() == Method::eigen && call.left;
-    const SolverForecast solver = what_if_ ? what_if_->profile().solver : team_.status(true).solver;
-    if (call.unsupported || (left_vectors && !solver.left_eigenvectors))
+    const auto solver = [&] {
+      return what_if_ ? what_if_->profile().solver : team_.status(true).solver;
+    };
+    if (call.unsupported || (left_vectors && !solver().left_eigenvectors))
       return {Reason::unsupported};
   }
   const Routine routine = call.function.routine;

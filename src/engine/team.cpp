@@ -6,7 +6,6 @@
 #include <cmath>
 #include <cstdio>
 
-#include "engine/division.hpp"
 #include "system/shield.hpp"
 
 namespace outboard {
@@ -77,46 +76,46 @@ bool Team::starting() const {
 }
 
 Outcome Team::run(const Call& call, Offloader& first, const Library& library, double host_share) {
-  if (members_.size() == 1) return run_divided(call, first, library, host_share);
-  std::optional<Job::Kind> kind;
-  std::vector<double> alone(members_.size(), HUGE_VAL);
-  std::vector<std::size_t> devices;
-  std::vector<Portion> portions;
-  {
-    const Shield shield;
-    std::vector<Offloader*> offloaders;
-    for (Accelerator& member : members_) {
-      Offloader* offloader = offloaders.emplace_back(member.ready(call.precision()));
-      const Accelerator::Status status = member.status();
-      const std::optional<Job> job =
-          offloader == nullptr ? std::nullopt : job_of(call, status.memory);
-      if (!job) continue;
-      kind = job->kind();
-      alone[offloaders.size() - 1] = estimate(*job, HUGE_VAL, status.rates).device;
-    }
-    const std::lock_guard lock(mutex_);
-    const std::vector<double> shares = kind ? balance_.shares(*kind, alone) : std::vector<double>{};
-    for (std::size_t index = 0; index < shares.size(); ++index) {
-      if (shares[index] == 0) continue;
-      devices.push_back(index);
-      portions.push_back({offloaders[index], shares[index]});
-    }
-  }
-  if (!kind) return run_divided(call, first, library, host_share);
+  Assignment assignment = members_.size() == 1 ? Assignment{} : assign(call);
+  if (assignment.portions.empty()) return run_divided(call, first, library, host_share);
+  Outcome outcome = run_divided(call, assignment.portions, library, host_share);
+  learn(call, assignment);
+  return outcome;
+}
 
-  Outcome outcome = run_divided(call, portions, library, host_share);
+Team::Assignment Team::assign(const Call& call) {
   const Shield shield;
-  for (std::size_t index = 0; index < portions.size(); ++index) {
-    const Portion& portion = portions[index];
-    const std::size_t device = devices[index];
+  Assignment assignment;
+  std::vector<Offloader*> offloaders;
+  for (Accelerator& member : members_) {
+    const bool usable = offloaders.emplace_back(member.ready(call.precision())) != nullptr;
+    const Accelerator::Status status = member.status();
+    const std::optional<Job> job = usable ? job_of(call, status.memory) : std::nullopt;
+    if (job) assignment.kind = job->kind();
+    assignment.alone.push_back(job ? estimate(*job, HUGE_VAL, status.rates).device : HUGE_VAL);
+  }
+  if (*std::min_element(assignment.alone.begin(), assignment.alone.end()) == HUGE_VAL) return {};
+  const std::lock_guard lock(mutex_);
+  const std::vector<double> shares = balance_.shares(assignment.kind, assignment.alone);
+  for (std::size_t index = 0; index < shares.size(); ++index) {
+    if (shares[index] == 0) continue;
+    assignment.devices.push_back(index);
+    assignment.portions.push_back({offloaders[index], shares[index]});
+  }
+  return assignment;
+}
+
+void Team::learn(const Call& call, const Assignment& assignment) {
+  const Shield shield;
+  for (std::size_t index = 0; index < assignment.portions.size(); ++index) {
+    const Portion& portion = assignment.portions[index];
+    const std::size_t device = assignment.devices[index];
     if (portion.outcome.setback || portion.flops == 0) continue;
-    if (ledger_ != nullptr)
-      ledger_->count_portion(device, members_[device].status().name, portion.flops);
+    if (ledger_ != nullptr) ledger_->count_portion(device, status_of(device).name, portion.flops);
     const std::lock_guard lock(mutex_);
-    balance_.note(*kind, device, alone[device] * portion.flops / call.flops(),
+    balance_.note(assignment.kind, device, assignment.alone[device] * portion.flops / call.flops(),
                   portion.outcome.device_seconds);
   }
-  return outcome;
 }
 
 void Team::before_fork() {

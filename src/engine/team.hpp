@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "engine/accelerator.hpp"
+#include "engine/division.hpp"
 #include "plan/balance.hpp"
 #include "report/ledger.hpp"
 
@@ -29,6 +30,15 @@ class Team {
   void after_fork(bool in_child);
 
  private:
+  struct Assignment {
+    Job::Kind kind;
+    std::vector<double> alone;         // each member's modelled time for the whole call
+    std::vector<Portion> portions;     // none if no member can take the call
+    std::vector<std::size_t> devices;  // the member that has each portion
+  };
+
+  Assignment assign(const Call& call);
+  void learn(const Call& call, const Assignment& assignment);
   // Tells of a device that has become unusable, once.
   Accelerator::Status status_of(std::size_t index);
 
