@@ -99,6 +99,21 @@ TEST_P(Conformance, ComputesEveryRoutineWithoutReadingWhatItMustNot) {
   }
 }
 
+TEST_P(Conformance, IgnoresNaNInTheOutputWhenBetaIsMinusZero) {
+  const auto device = start();
+  Random random(34);
+  for (const Function function : blas_functions) {
+    Call flags = random_flags(function, random);
+    flags.alpha = 1;
+    flags.beta = is_complex(function.precision) ? std::complex(-0.0, -0.0) : -0.0;
+    for (const Sizes sizes : {Sizes{36, 36, 101}, Sizes{36, emulated() ? 9 : 301, 353}}) {
+      Problem problem(flags, function.precision, sizes, random);
+      compute_in_place(*device, problem.storage(), problem.call());
+      EXPECT_TRUE(problem.solved()) << function.name().data();
+    }
+  }
+}
+
 TEST(Emulated, RunsLaterThanItIsAskedAndFillsNewMemoryWithNaN) {
   // At 8 bytes in a fifth of a second, the copy cannot be over when it has just been queued.
   const auto device = start_device("emulated:link=4e-8");

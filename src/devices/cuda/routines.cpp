@@ -106,7 +106,8 @@ void Routines::launch(const Call& call) {
   const cublasStatus_t status = with_element_type(call.precision(), [&]<typename T>(T) {
     // cuBLAS reads scalars as its own complex types, which are aligned to their size.
     alignas(sizeof(T)) const T alpha = narrow_scalar<T>(call.alpha);
-    alignas(sizeof(T)) const T beta = narrow_scalar<T>(call.beta);
+    // It takes -0 for a number like any other, and would read C, which then holds anything.
+    alignas(sizeof(T)) const T beta = call.beta == 0.0 ? T{} : narrow_scalar<T>(call.beta);
     return invoke(function, handle_, call, &alpha, &beta);
   });
   if (first_use) renew_exit_guard();
