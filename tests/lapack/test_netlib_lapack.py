@@ -22,6 +22,9 @@ FAILURE = re.compile(r".*(?:fail|\*\*\*|returned|incorrect).*", re.I)
 SAME_BITS = r"test\( ?[567]\)="
 # So do geevx's, on any device, between calls with condition numbers and without.
 WITH_CONDITION = f"BALANC='B'.*{SAME_BITS}"
+# Its test 8 wants the same bits in abnrm, which the host's geevx takes from lange. Where that is
+# offloaded, single precision is summed in double.
+SUMMED_NORM = r"BALANC='B'.*test\( 8\)="
 # The host's syevx, on an interval that is made from the last bits of our eigenvalues. Its inverse
 # iteration then misses the threshold of 50 on one matrix.
 INTERVAL = r"order= +5, type=10, seed=3763,2324,2377, 681, result +89 is +5\d\."
@@ -114,7 +117,10 @@ def check(outboard, options, whole, suite, precision, width=""):
     result = outboard.run(options, program, **arguments)
     output = result.stdout
     failures = set(FAILURE.findall(output))
-    excused = re.findall(f"{INTERVAL}|{SAME_BITS if on_gpu else WITH_CONDITION}", output)
+    excuses = [INTERVAL, SAME_BITS if on_gpu else WITH_CONDITION]
+    if precision in "sc" and "--host-share" not in options:
+        excuses.append(SUMMED_NORM)
+    excused = re.findall("|".join(excuses), output)
     counts = re.findall(r"(?m)^(.*: +(\d+) out of .*fail.*)$", output)
     if sum(int(count) for _, count in counts) == len(excused):
         failures -= {line for line, _ in counts}
