@@ -108,6 +108,12 @@ def gpu(gpu_problem):
 
 
 @pytest.fixture
+def no_real_gpu():
+    if os.path.exists("/dev/nvidiactl"):
+        pytest.skip("needs a machine whose GPUs are only those that the test lists")
+
+
+@pytest.fixture
 def emulated():
     """Options that force calls onto the emulated device."""
     return ["--device", "emulated", "--offload", "always"]

@@ -67,9 +67,8 @@ def test_each_launchers_ranks_take_the_named_devices_in_turn(doctor, launcher):
         (slurm(0, 1), ["cuda:1 and 1/2 of its memory"]),
     ],
 )
+@pytest.mark.usefixtures("no_real_gpu")
 def test_what_was_given_to_a_rank_is_not_divided_again(doctor, variables, expected):
-    if os.path.exists("/dev/nvidiactl"):
-        pytest.skip("needs a machine whose GPUs are only those that the test lists")
     assert devices(doctor(open_mpi(1, 4) | variables)) == expected
 
 

@@ -14,12 +14,8 @@ const DeviceRates fast_card{.start_seconds = 0.6,
                             .download = 40e9,
                             .flops = {{50e12, 50e12, 50e12, 50e12}}};
 
-Job product(Sizes sizes) {
-  return job_of(dgemm(sizes), INT64_MAX).value();
-}
-
 Estimate estimate_of(Sizes sizes, const DeviceRates& device = fast_card) {
-  return estimate(product(sizes), host_flops, device);
+  return estimate(dgemm_job(sizes), host_flops, device);
 }
 
 TEST(Cost, PrefersTheDeviceOnlyWhereArithmeticOutweighsTheLink) {
@@ -88,7 +84,7 @@ TEST(LapackCost, CountsTheCopiesThatNumPyIsSpared) {
 }
 
 TEST(Experience, LeavesADeviceThatProvesSlowAndRetriesItRarely) {
-  const Job call = product({1000, 1000, 1000});
+  const Job call = dgemm_job({1000, 1000, 1000});
   const Estimate model{.host = 1, .device = 0.5};
   Experience experience;
   int on_device = 0;
@@ -102,11 +98,11 @@ TEST(Experience, LeavesADeviceThatProvesSlowAndRetriesItRarely) {
   }
   EXPECT_GT(on_device, 5);
   EXPECT_LT(on_device, 20);
-  EXPECT_TRUE(experience.choose_device(product({4000, 4000, 4000}), model));
+  EXPECT_TRUE(experience.choose_device(dgemm_job({4000, 4000, 4000}), model));
 }
 
 TEST(Experience, ForgivesTheFirstCallOfAKind) {
-  const Job call = product({1000, 1000, 1000});
+  const Job call = dgemm_job({1000, 1000, 1000});
   const Estimate model{.host = 1, .device = 0.1};
   Experience experience;
   experience.note_device(call, model, 30);
@@ -114,7 +110,7 @@ TEST(Experience, ForgivesTheFirstCallOfAKind) {
 }
 
 TEST(Experience, TurnsToTheDeviceWhenTheHostProvesSlow) {
-  const Job call = product({1000, 1000, 1000});
+  const Job call = dgemm_job({1000, 1000, 1000});
   const Estimate model{.host = 1, .device = 2};
   Experience experience;
   for (int round = 0; round < 3; ++round) {
@@ -125,7 +121,7 @@ TEST(Experience, TurnsToTheDeviceWhenTheHostProvesSlow) {
 }
 
 TEST(Experience, DoesNotLeaveTheHostForOneSlowCall) {
-  const Job call = product({1000, 1000, 1000});
+  const Job call = dgemm_job({1000, 1000, 1000});
   const Estimate model{.host = 1, .device = 2};
   Experience experience;
   for (const double seconds : {10, 1, 10, 1, 1}) {
@@ -135,7 +131,7 @@ TEST(Experience, DoesNotLeaveTheHostForOneSlowCall) {
 }
 
 TEST(Experience, NeverStartsADeviceThatModelAndMeasurementBothReject) {
-  const Job call = product({1000, 1000, 1000});
+  const Job call = dgemm_job({1000, 1000, 1000});
   Experience experience;
   for (int round = 0; round < 1000; ++round) {
     ASSERT_FALSE(experience.choose_device(call, {.host = 1, .device = 1.2}, false));
@@ -145,7 +141,7 @@ TEST(Experience, NeverStartsADeviceThatModelAndMeasurementBothReject) {
 }
 
 TEST(Experience, SoonFindsThatTheModelHasTheWrongSideWinning) {
-  const Job call = product({1000, 1000, 1000});
+  const Job call = dgemm_job({1000, 1000, 1000});
   for (const bool device_wins : {true, false}) {
     const Estimate model{.host = device_wins ? 1 : 1.7, .device = device_wins ? 1.7 : 1};
     Experience experience;
@@ -162,7 +158,7 @@ TEST(Experience, SoonFindsThatTheModelHasTheWrongSideWinning) {
 
 // The winner's first calls are disturbed, and so is each that follows one on the other side.
 TEST(Experience, FindsTheWinnerOfBriefCallsThoughItIsSlowToWake) {
-  const Job call = product({256, 256, 256});
+  const Job call = dgemm_job({256, 256, 256});
   for (const bool device_wins : {true, false}) {
     const Estimate model{.host = device_wins ? 3e-4 : 1e-4, .device = 1.2e-4};
     Experience experience;
@@ -181,7 +177,7 @@ TEST(Experience, FindsTheWinnerOfBriefCallsThoughItIsSlowToWake) {
 }
 
 TEST(Experience, RebalancesASharedCallAndStopsSharingIfThatDoesNotPay) {
-  const Job call = product({1000, 1000, 1000});
+  const Job call = dgemm_job({1000, 1000, 1000});
   const Estimate model{.host = 1, .device = 1, .idle_fraction = 1};
   Experience experience;
   EXPECT_EQ(experience.choose_share(call, model), 0.5);
@@ -193,8 +189,8 @@ TEST(Experience, RebalancesASharedCallAndStopsSharingIfThatDoesNotPay) {
 
 TEST(Experience, AsksOnlyForTrialsThatAreCheapBesideTheCall) {
   Experience experience;
-  EXPECT_EQ(experience.useful_trial(product({200, 200, 200})), 0);
-  const Job large = product({8192, 8192, 8192});
+  EXPECT_EQ(experience.useful_trial(dgemm_job({200, 200, 200})), 0);
+  const Job large = dgemm_job({8192, 8192, 8192});
   EXPECT_EQ(experience.useful_trial(large), 128);
   experience.note_host_rate(Precision::d, 2.0 * 128 * 128 * 128, 1e-4);
   EXPECT_EQ(experience.useful_trial(large), 256);

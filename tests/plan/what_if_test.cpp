@@ -20,7 +20,7 @@ Profile some_profile() {
 }
 
 Job cube_job(std::int64_t order) {
-  return job_of(dgemm({order, order, order}), INT64_MAX).value();
+  return dgemm_job({order, order, order});
 }
 
 TEST(WhatIf, FollowsTheNearestTiming) {

@@ -1,7 +1,6 @@
 """Jobs of two ranks under real launchers."""
 
 import json
-import os
 import re
 
 import pytest
@@ -89,9 +88,8 @@ def test_ranks_divide_the_machine(outboard, mpirun):
     ("wrapper", "expected"),
     [("", ["cuda:0", "cuda:1"]), ("CUDA_VISIBLE_DEVICES=$rank", ["cuda:0", "cuda:0"])],
 )
+@pytest.mark.usefixtures("no_real_gpu")
 def test_a_wrapper_may_give_each_rank_its_gpu(outboard, mpirun, wrapper, expected):
-    if os.path.exists("/dev/nvidiactl"):
-        pytest.skip("needs a machine whose GPUs are only those that the test lists")
     script = f'rank=$OMPI_COMM_WORLD_LOCAL_RANK$MPI_LOCALRANKID; {wrapper} "$0" doctor; true'
     words = *mpirun, "sh", "-c", script, outboard.path
     findings = outboard.execute(*words, env={"CUDA_VISIBLE_DEVICES": "0,1"}).stdout

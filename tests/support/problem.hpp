@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "call/call.hpp"
+#include "plan/cost.hpp"
 
 namespace outboard::testing {
 
@@ -37,6 +38,11 @@ Call with_shapes(Call flags, Precision precision, Sizes sizes, std::int64_t padd
 // A plain product with shapes but no memory, for planning.
 inline Call dgemm(Sizes sizes) {
   return with_shapes({}, Precision::d, sizes);
+}
+
+// The same product as a job, on a device with unlimited memory.
+inline Job dgemm_job(Sizes sizes) {
+  return job_of(dgemm(sizes), INT64_MAX).value();
 }
 
 // Whatever the routine must not read is NaN: padding, unreferenced triangles, a unit diagonal, the
