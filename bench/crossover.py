@@ -11,6 +11,7 @@ import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -104,24 +105,39 @@ def resident_workers(device: str, largest: int) -> Iterator[Workers]:
             complain(f"{name} was kept on the host under `always`: {row['kept_on_host']}")
 
 
-def time_case(workers: Workers, case: str) -> dict[str, float]:
+@dataclass
+class Timings:
+    """Of one mode, in seconds a call."""
+
+    warm_up: list[float]  # each call
+    turns: list[float]  # the mean of each
+
+    def __str__(self) -> str:
+        warm_up, turns = (
+            " ".join(f"{seconds * 1e6:.1f}" for seconds in times)
+            for times in (self.warm_up, self.turns)
+        )
+        return f"first calls {warm_up} us; turns {turns} us"
+
+
+def time_case(workers: Workers, case: str) -> dict[str, Timings]:
     """The modes take turns, so that a drift in the machine's speed reaches all of them."""
     modes = [mode for mode in MODES if mode in workers]
-    warm = {mode: workers[mode]("repeat", WARM_UP_CALLS, 0.3) for mode in modes}
+    timings = {mode: Timings(workers[mode]("each_time", WARM_UP_CALLS, 0.3), []) for mode in modes}
+    warm = {mode: statistics.fmean(timings[mode].warm_up) for mode in modes}
     slowest = max(warm.values())
-    turns: dict[str, list[float]] = {mode: [] for mode in modes}
     for _ in range(7 if slowest < 0.03 else 3 if slowest < 1 else 1):
         for mode in modes:
             if warm[mode] < TURN_SECONDS:
                 workers[mode]("once")  # wakes the threads, and fills the caches
-            turns[mode].append(workers[mode]("repeat", sys.maxsize, TURN_SECONDS))
+            timings[mode].turns.append(workers[mode]("repeat", sys.maxsize, TURN_SECONDS))
         modes.append(modes.pop(0))
     if "always" in workers:
         workers["witness"]("once")
     ours = workers["auto"]("fingerprints")
     for mode in set(modes) - {"auto"}:
         check_fingerprints(case, ours, mode, workers[mode]("fingerprints"))
-    return {mode: min(times) for mode, times in turns.items()}  # noise only adds time
+    return timings
 
 
 def sweep(all_workers: Workers, routine: str, skinny: bool, largest: int) -> None:
@@ -133,11 +149,16 @@ def sweep(all_workers: Workers, routine: str, skinny: bool, largest: int) -> Non
         for worker in workers.values():
             worker.receive()
         case = f"d{routine}, {'skinny' if skinny else 'square'}, {order}"
-        seconds = time_case(workers, case)
+        timings = time_case(workers, case)
+        seconds = {mode: min(each.turns) for mode, each in timings.items()}  # noise only adds time
         best = min(time for mode, time in seconds.items() if mode != "auto")
         ratio = seconds["auto"] / best
         times = (f"{seconds[mode] * 1e6:.1f}" if mode in seconds else "lost" for mode in MODES)
-        print_row([case, *times, mark(ratio, ratio <= 1.1)])
+        met = ratio <= 1.1
+        print_row([case, *times, mark(ratio, met)])
+        if not met:
+            for mode, each in timings.items():
+                print(f"({case}, {mode}: {each})", file=sys.stderr)
         for mode in seconds.keys() - {"auto"}:
             # A side that takes less than a turn costs nothing to keep, and may yet catch up.
             if seconds[mode] > TURN_SECONDS and seconds[mode] / best > max(5, losses[mode]):
@@ -192,7 +213,7 @@ def main() -> None:
         description=__doc__,
         epilog="`lost` marks a side that was over 5 times slower at a lower order, and worsening.",
     )
-    parser.add_argument("--device", default="cuda:0")
+    parser.add_argument("--device", default="auto")
     arguments = parse_arguments(parser, ["scripts", *ROUTINES])
     largest = max(SMALLEST, LARGEST // arguments.divide)
     show_devices("--device", arguments.device)

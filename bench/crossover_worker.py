@@ -5,6 +5,7 @@ each with a line of JSON.
 """
 
 import json
+import statistics
 import sys
 import time
 from collections.abc import Callable
@@ -78,13 +79,16 @@ class Bench:
         self.result = self.call()
         return time.perf_counter() - start
 
-    def repeat(self, most_calls: int, seconds: float) -> float:
-        """The mean time of a call, which includes any trials of the losing side."""
+    def each_time(self, most_calls: int, seconds: float) -> list[float]:
         end = time.perf_counter() + seconds
         times = [self.once()]
         while len(times) < most_calls and time.perf_counter() < end:
             times.append(self.once())
-        return sum(times) / len(times)
+        return times
+
+    def repeat(self, most_calls: int, seconds: float) -> float:
+        """The mean time of a call, which includes any trials of the losing side."""
+        return statistics.fmean(self.each_time(most_calls, seconds))
 
     def fingerprints(self) -> list[float]:
         results = self.result if isinstance(self.result, tuple) else [self.result]

@@ -60,13 +60,18 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]] = ()) -> None:
         print_row(row)
 
 
-def parse_arguments(parser: argparse.ArgumentParser, parts: Collection[str]) -> argparse.Namespace:
+def parse_parts(parser: argparse.ArgumentParser, parts: Collection[str]) -> argparse.Namespace:
     parser.add_argument("part", nargs="*", help=f"any of {', '.join(parts)} (default: all)")
-    parser.add_argument("--divide", type=int, default=1, metavar="N", help="divide orders by N")
     arguments = parser.parse_args()
     arguments.part = arguments.part or list(parts)
     if unknown := set(arguments.part) - set(parts):
         parser.error(f"unknown part: {', '.join(unknown)}")
+    return arguments
+
+
+def parse_arguments(parser: argparse.ArgumentParser, parts: Collection[str]) -> argparse.Namespace:
+    parser.add_argument("--divide", type=int, default=1, metavar="N", help="divide orders by N")
+    arguments = parse_parts(parser, parts)
     if arguments.divide < 1:
         parser.error("--divide must be at least 1")
     return arguments

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from harness import HERE, LAUNCHER, reporting
+from harness import HERE, LAUNCHER, parse_parts, reporting, show_devices
 
 ROUTINES = ["gemm", "symm", "hemm", "syrk", "herk", "syr2k", "her2k", "trmm", "trsm"]
 
@@ -116,12 +116,8 @@ def overhead() -> None:
 
 def main() -> None:
     parts = {part.__name__: part for part in (dgemm, shapes, routines, capped, numpy, overhead)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", nargs="*", help=f"any of {', '.join(parts)} (default: all)")
-    chosen = parser.parse_args().part or list(parts)
-    if unknown := set(chosen) - set(parts):
-        parser.error(f"unknown part: {', '.join(unknown)}")
-    subprocess.run([LAUNCHER, "devices", "--device", "cuda:0"], check=True)
+    chosen = parse_parts(argparse.ArgumentParser(description=__doc__), parts).part
+    show_devices("--device", "cuda:0")
     for name in chosen:
         parts[name]()
 

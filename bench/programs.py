@@ -94,10 +94,11 @@ def measure(name: str, run: Runner, arguments: argparse.Namespace) -> dict[str, 
                     cells["error"] = mark(error, 1 / 1.5 <= error <= 1.5)
         except Exception as failure:
             complain(f"{name}, {column}: {failure!r}")
-    for column, result in runs.items():
-        first = next(iter(runs.values()))
+    if runs:
+        (_, first), *others = runs.items()
         cells["result"] = f"{first.fingerprints[0]:.9g}"
-        check_fingerprints(name, first.fingerprints, column, result.fingerprints)
+        for column, other in others:
+            check_fingerprints(name, first.fingerprints, column, other.fingerprints)
     if "outboard" in runs and "plain" in runs:
         ratio = runs["plain"].seconds / runs["outboard"].seconds
         cells["ratio"] = mark(ratio, ratio >= PROGRAMS[name].target)
@@ -128,7 +129,7 @@ def benchmark(name: str, arguments: argparse.Namespace) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, epilog="Inputs take 7 GB in $TMPDIR.")
-    parser.add_argument("--device", default="cuda:0")
+    parser.add_argument("--device", default="auto")
     parser.add_argument("--offload", default="auto", help="`always` suits the emulated device")
     parser.add_argument("--profile", default="h100", help="for --what-if")
     parser.add_argument("--hpcc", default="hpcc", metavar="PATH", help="of HPC Challenge 1.5")
