@@ -8,7 +8,16 @@ import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from harness import HERE, LAUNCHER, parse_parts, reporting, show_devices
+from harness import (
+    HERE,
+    mark,
+    parse_parts,
+    print_row,
+    reporting,
+    show_devices,
+    table,
+    under_outboard,
+)
 
 ROUTINES = ["gemm", "symm", "hemm", "syrk", "herk", "syr2k", "her2k", "trmm", "trsm"]
 
@@ -61,19 +70,15 @@ def measure_outboard(side: str, cases: Sequence[str], *options: str) -> list[Res
 def compare(
     cases: Sequence[str], ours: Sequence[Result], peer: str, theirs: Sequence[Result], target: float
 ) -> None:
-    print(f"\n| Work | Outboard, ms | TFLOP/s | {peer}, ms | Ratio (target {target}) | |")
-    print("|---|---|---|---|---|---|")
+    table(["Work", "Outboard, ms", "TFLOP/s", f"{peer}, ms", f"Ratio (target {target})", ""])
     for case, own, other in zip(cases, ours, theirs, strict=True):
         tolerance = 1e-5 if case[0] in "sc" else 1e-12
         if not math.isclose(own.fingerprint, other.fingerprint, rel_tol=tolerance):
             sys.exit(f"{case}: the results differ: {own.fingerprint} and {other.fingerprint}")
         ratio = other.seconds / own.seconds
-        print(
-            f"| {case} | {own.seconds * 1e3:.1f} | {teraflops(case, own):.1f} "
-            f"| {other.seconds * 1e3:.1f} | {ratio:.2f}{'' if ratio >= target else ' MISSED'} "
-            f"| {other.note} |",
-            flush=True,
-        )
+        figures = own.seconds * 1e3, teraflops(case, own), other.seconds * 1e3
+        verdict = mark(ratio, ratio >= target)
+        print_row([case, *(f"{figure:.1f}" for figure in figures), verdict, other.note])
 
 
 def against_cublasxt(cases: Sequence[str], target: float) -> None:
@@ -111,7 +116,7 @@ def numpy() -> None:
 
 def overhead() -> None:
     print(flush=True)
-    subprocess.run([LAUNCHER, "run", HERE.parent / "build" / "bench" / "overhead"], check=True)
+    subprocess.run([*under_outboard(), HERE.parent / "build" / "bench" / "overhead"], check=True)
 
 
 def main() -> None:
