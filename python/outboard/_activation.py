@@ -9,12 +9,13 @@ import os
 import sys
 
 from ._startup import _outboard_hook
+from ._threshold import offload_mode
 from ._tree import INTERPOSER
 
 
 def install_layer(module: str) -> None:
     """Raises OSError unless the interposer in this process is the one built with these files."""
-    if os.environ.get("OUTBOARD_OFFLOAD", "").strip().lower() == "never":
+    if offload_mode() == "never":
         return
     library = ctypes.CDLL(INTERPOSER, os.RTLD_NOLOAD)
     importlib.import_module(_outboard_hook.LAYERS[module], __package__).install(library)

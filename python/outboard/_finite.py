@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from numpy import count_nonzero, dtype, isfinite, ndarray, ones
 
 from ._arrays import PRECISIONS
+from ._patching import Routine
 
 if TYPE_CHECKING:
     from types import ModuleType
@@ -16,7 +17,6 @@ if TYPE_CHECKING:
 THREADED_SIZE = 2**22
 THREADED_SIDE = 64
 
-Routine = Callable[..., Any]
 Test = Callable[[Any, object], bool]
 
 

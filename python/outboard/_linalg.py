@@ -9,18 +9,17 @@ from __future__ import annotations
 import ctypes
 import sys
 import types
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 from . import _numpy_wrappers, _routines
 from ._arrays import Device, attempt
+from ._patching import Routine, changed
 from ._routines import Lapack
 from ._threshold import NUMPY_ORDER, is_large, smallest_order
 
 TESTED = {(2, minor) for minor in range(6)}
 
-Routine = Callable[..., Any]
 WRAPPERS: dict[str, Routine] = {
     "solve solve1": _routines.solve,
     "inv": _routines.inv,
@@ -97,14 +96,10 @@ def install(library: ctypes.CDLL) -> None:
     device = Device(library, str(wrappers.__file__), "PyInit__umath_linalg")
     lapack, order = Lapack(device, widens=True, order="C"), smallest_order(NUMPY_ORDER)
 
-    ours = types.ModuleType(wrappers.__name__)
-    vars(ours).update(vars(wrappers))
-    for names, routine in WRAPPERS.items():
-        for name in vars(wrappers).keys() & names.split():
-            setattr(
-                ours,
-                name,
-                _in_front_of(getattr(wrappers, name), partial(routine, lapack), order),
-            )
-    linalg._umath_linalg = ours
+    ours = {
+        name: _in_front_of(getattr(wrappers, name), partial(routine, lapack), order)
+        for names, routine in WRAPPERS.items()
+        for name in vars(wrappers).keys() & names.split()
+    }
+    linalg._umath_linalg = changed(wrappers, **ours)
     _take_qr(linalg, lapack, order)

@@ -8,22 +8,17 @@ from __future__ import annotations
 
 import ctypes
 import inspect
-import re
 import sys
-import types
-from collections.abc import Callable
 from functools import cache, partial
 from typing import Any
 
 from . import _finite, _scipy_batched, _scipy_f2py
 from ._arrays import Device, attempt
+from ._patching import Routine, changed, is_among
 from ._routines import Lapack
 from ._threshold import SCIPY_ORDER, is_large, smallest_order
 
 TESTED = {(1, minor) for minor in range(15, 19)}
-
-Routine = Callable[..., Any]
-
 
 _signature = cache(inspect.signature)
 
@@ -79,13 +74,6 @@ def _in_front_of_lookup(
     return get_lapack_funcs
 
 
-def _changed(module: types.ModuleType, **changes: Routine) -> Any:
-    """A copy, since the module itself has other users."""
-    ours = types.ModuleType(module.__name__)
-    vars(ours).update(vars(module), **changes)
-    return ours
-
-
 def _take_loops(module: dict[str, Any], lapack: Lapack, order: int) -> None:
     if loops := module.get("_batched_linalg"):
         changes = {
@@ -93,7 +81,7 @@ def _take_loops(module: dict[str, Any], lapack: Lapack, order: int) -> None:
             for loop in _scipy_batched.LOOPS
             if (original := getattr(loops, loop.__name__, None))
         }
-        module["_batched_linalg"] = _changed(loops, **changes)
+        module["_batched_linalg"] = changed(loops, **changes)
         if "_linalg_det" in module:
             module["_linalg_det"] = changes["_det"]
 
@@ -106,16 +94,11 @@ def _take_checks(module: dict[str, Any], passes: _finite.Test) -> None:
     # det and qr name their check through NumPy.
     if (numpy := module.get("np")) and module.keys() & {"det", "qr"}:
         check = _finite.in_front_of_conversion(numpy.asarray_chkfinite, passes)
-        module["np"] = _changed(numpy, asarray_chkfinite=check)
-
-
-def _is_tested(version: str) -> bool:
-    release = re.fullmatch(r"(\d+)\.(\d+)\.\d+", version)
-    return release is not None and (int(release[1]), int(release[2])) in TESTED
+        module["np"] = changed(numpy, asarray_chkfinite=check)
 
 
 def install(library: ctypes.CDLL) -> None:
-    if not _is_tested(sys.modules["scipy.version"].version):
+    if not is_among(sys.modules["scipy.version"].version, TESTED):
         return
     linalg: Any = sys.modules["scipy.linalg"]
     if linalg._decomp.get_lapack_funcs is not linalg.lapack.get_lapack_funcs:

@@ -9,10 +9,13 @@ NUMPY_ORDER = 400
 SCIPY_ORDER = 800  # its copies are quicker, and its calls take longer to offer
 
 
+def offload_mode() -> str:
+    return os.environ.get("OUTBOARD_OFFLOAD", "").strip().lower()
+
+
 def smallest_order(usual: int) -> int:
     """With less work than a square of this order, the copies are quick and asking is not."""
-    forced = os.environ.get("OUTBOARD_OFFLOAD", "").strip().lower() == "always"
-    return 1 if forced else usual
+    return 1 if offload_mode() == "always" else usual
 
 
 def is_large(a: Any, order: int) -> bool:

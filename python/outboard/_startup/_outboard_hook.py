@@ -19,7 +19,12 @@ else:
 
 PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 # Each module that has a layer over it, and ours that installs the layer.
-LAYERS = {"numpy.linalg": "._linalg", "scipy.linalg": "._scipy"}
+LAYERS = {
+    "numpy.linalg": "._linalg",
+    "scipy.linalg": "._scipy",
+    "sklearn.utils.validation": "._sklearn",
+    "sklearn.kernel_ridge": "._sklearn",
+}
 
 
 def package_spec(name: str) -> "ModuleSpec | None":
