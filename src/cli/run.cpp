@@ -2,6 +2,7 @@
 #include <fmt/ranges.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <cstring>
 #include <filesystem>
@@ -13,6 +14,7 @@
 #include "engine/entry.hpp"
 #include "engine/profile_file.hpp"
 #include "report/session.hpp"
+#include "system/files.hpp"
 #include "system/threads.hpp"
 
 namespace outboard::cli {
@@ -127,7 +129,7 @@ void require_named_devices(const Settings& settings) {
 
 int run_program(const Settings& settings, const std::vector<std::string>& command) {
   if (command.empty()) throw Refusal("no program to run; try `outboard run python script.py`");
-  require_named_devices(settings);
+  if (!std::ranges::all_of(settings.devices, is_plainly_present)) require_named_devices(settings);
   const std::string pretended = settings.what_if.empty() ? "" : pass_on_profile(settings);
   preload_interposer();
   activate_python_layer();
@@ -140,8 +142,7 @@ int run_program(const Settings& settings, const std::vector<std::string>& comman
   const ReportSession session(settings);
   session.ledger().profile.set_once(pretended);
   // A name such as /dev/stdout or /dev/fd/63 needs its descriptor at the end.
-  const bool keep_descriptors =
-      settings.report_json.starts_with("/dev/") || settings.report_json.starts_with("/proc/");
+  const bool keep_descriptors = names_descriptor(settings.report_json);
   const std::string obstacle = obstacle_in(command[0]);  // while the file is sure to be there
   const Outcome outcome = supervise([&] { return execute(command); }, keep_descriptors);
   if (outer) outer->ledger->add(session.ledger());

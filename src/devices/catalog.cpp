@@ -15,6 +15,10 @@ namespace {
 
 constexpr const char* automatic_kind = "cuda";
 
+std::filesystem::path plugin_path(const std::string& kind) {
+  return library_directory() / fmt::format("liboutboard_device_{}.so", kind);
+}
+
 std::vector<DeviceChoice> first_gpus(int count) {
   std::vector<DeviceChoice> choices;
   choices.reserve(count);
@@ -56,7 +60,7 @@ std::filesystem::path library_directory() {
 }
 
 Plugin& load_plugin(const std::string& kind) {
-  const auto path = library_directory() / fmt::format("liboutboard_device_{}.so", kind);
+  const std::filesystem::path path = plugin_path(kind);
   if (!std::filesystem::exists(path)) {
     throw DeviceError(
         fmt::format("this build of Outboard has no {} device: {} is missing", kind, path.string()));
@@ -92,6 +96,11 @@ void require_device(const DeviceChoice& choice) {
   if (choice.index < count) return;
   throw DeviceError(fmt::format("this machine has {} {} device{}, numbered from 0", count,
                                 choice.kind, count == 1 ? "" : "s"));
+}
+
+bool is_plainly_present(const DeviceChoice& choice) {
+  return choice.kind == automatic_kind && choice.index < certain_gpu_count() &&
+         std::filesystem::exists(plugin_path(choice.kind));
 }
 
 }  // namespace outboard

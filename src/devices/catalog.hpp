@@ -31,4 +31,8 @@ std::vector<DeviceChoice> chosen_devices(const Settings& settings);
 // Throws DeviceError unless the device exists. Loads its driver, but does not start it.
 void require_device(const DeviceChoice& choice);
 
+// Whether it is a GPU that is known to exist without loading its driver, which takes a quarter of a
+// second. The driver may yet prove to be broken.
+bool is_plainly_present(const DeviceChoice& choice);
+
 }  // namespace outboard

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "system/integers.hpp"
+
 namespace outboard {
 
 std::vector<DeviceChoice> deal_devices(const std::vector<DeviceChoice>& pool, const Rank& rank) {
@@ -11,7 +13,7 @@ std::vector<DeviceChoice> deal_devices(const std::vector<DeviceChoice>& pool, co
        turn += rank.local_count) {
     const int index = turn % devices;
     hand.push_back(pool[index]);
-    hand.back().sharers = std::max(1, (rank.local_count - index + devices - 1) / devices);
+    hand.back().sharers = std::max(1, divide_up(rank.local_count - index, devices));
   }
   return hand;
 }

@@ -83,9 +83,10 @@ void Accelerator::start() {
   const Stopwatch watch;
   const SignalsBlocked blocked;
   std::unique_ptr<Device> device = load_plugin(choice_.kind).start(choice_);
-  name_ = fmt::format("{} ({})", device->describe().name, choice_.id());
+  const DeviceDescription description = device->describe();
+  name_ = fmt::format("{} ({})", description.name, choice_.id());
   const std::int64_t cap =
-      std::min(settings_.max_memory, device->describe().total_memory / choice_.sharers);
+      std::min(settings_.max_memory, description.total_memory / choice_.sharers);
   const std::int64_t memory = std::min(cap, device->free_memory());
   offloader_ = std::make_unique<Offloader>(std::move(device), settings_.staging_threads(), cap);
   start_seconds_ = watch.seconds();

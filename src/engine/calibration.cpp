@@ -44,7 +44,7 @@ Schedule transfers_only(Direction direction, const Matrix& piece, std::int64_t p
 void measure_link(Offloader& offloader, DeviceRates& rates) {
   offloader.exclusively([&](Device&, Queues& queues, Stager& stager, Workspace& workspace) {
     const std::int64_t elements =
-        std::min(slot_bytes / 4, workspace.limit()) / element_bytes(Precision::d);
+        std::min(slot_bytes / 4, workspace.take_stock()) / element_bytes(Precision::d);
     const HostMemory memory(most_link_bytes);
     const Matrix piece{memory.data(), elements, 1, elements, Precision::d};
     if (elements == 0 || !workspace.reserve(piece.bytes())) return;
@@ -69,7 +69,7 @@ void measure_link(Offloader& offloader, DeviceRates& rates) {
 
 double measure_device_flops(Offloader& offloader, Precision precision) {
   return offloader.exclusively([&](Device&, Queues& queues, Stager&, Workspace& workspace) {
-    const std::int64_t limit = workspace.limit();
+    const std::int64_t limit = workspace.take_stock();
     Queue& queue = *queues.compute.front();
     double rate = 0;
     for (std::int64_t order = 32; order <= largest_order; order *= 4) {

@@ -104,7 +104,7 @@ std::optional<Schedule> Offloader::prepare(const Call& call, const std::optional
   // process may take that memory before we do, hence the loop.
   while (schedule && schedule->workspace_bytes > workspace_.size()) {
     const std::int64_t wanted = schedule->workspace_bytes;
-    const std::int64_t limit = workspace_.limit();
+    const std::int64_t limit = workspace_.take_stock();
     if (wanted <= limit && workspace_.reserve(wanted)) break;
     schedule = make_schedule(call, band, wanted > limit ? limit : wanted / 2);
   }

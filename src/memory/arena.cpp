@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "plan/tiling.hpp"
+#include "system/integers.hpp"
 
 namespace outboard {
 namespace {
@@ -24,7 +25,7 @@ Declined too_little(std::int64_t bytes) {
 void Arena::begin(std::int64_t least_bytes) {
   used_ = taken_ = peak_ = 0;
   if (least_bytes <= workspace_.size()) return;
-  if (least_bytes > workspace_.limit()) throw too_little(least_bytes);
+  if (least_bytes > workspace_.take_stock()) throw too_little(least_bytes);
   workspace_.release();
 }
 

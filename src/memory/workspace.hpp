@@ -20,9 +20,9 @@ class Workspace {
   std::int64_t size() const { return size_; }
   std::int64_t cap() const { return cap_; }
 
-  // How large it could be now. A sixteenth of the device's memory is left to the vendor's own
-  // needs.
-  std::int64_t limit() {
+  // Asks the device for its free memory, which settles how much may be kept between calls. Returns
+  // how large the block could be now: a sixteenth is left to the vendor's own needs.
+  std::int64_t take_stock() {
     const std::int64_t available = device_.free_memory() + size_;
     most_kept_ = available / 8;  // so that a pool of idle processes cannot fill the device
     return std::min(cap_, std::max(size_, available - available / 16));

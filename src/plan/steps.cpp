@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "system/integers.hpp"
+
 namespace outboard {
 namespace {
 

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <limits>
 
+#include "system/integers.hpp"
+
 namespace outboard {
 namespace {
 

@@ -46,12 +46,4 @@ std::vector<Range> cut(Range whole, std::int64_t longest);
 std::int64_t device_stride(const Matrix& block);
 std::int64_t device_bytes(const Matrix& block);
 
-constexpr std::int64_t divide_up(std::int64_t value, std::int64_t divisor) {
-  return (value + divisor - 1) / divisor;
-}
-
-constexpr std::int64_t round_up(std::int64_t value, std::int64_t multiple) {
-  return divide_up(value, multiple) * multiple;
-}
-
 }  // namespace outboard

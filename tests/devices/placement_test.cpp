@@ -49,6 +49,24 @@ TEST_F(Placement, CountsTheGpusThatHaveANodeAndAreListed) {
   }
 }
 
+TEST_F(Placement, IsCertainOnlyOfDistinctIndicesThatHaveANode) {
+  setenv(visible_, "0", 1);
+  EXPECT_EQ(certain_gpu_count(root_), 0);
+  add_nodes({"nvidiactl", "nvidia0", "nvidia1"});
+  for (const auto& [list, count] : {std::pair{"1", 1},
+                                    {"1,0", 2},
+                                    {"2", 0},
+                                    {"0,0", 0},
+                                    {"0,-1", 0},
+                                    {"GPU-8932f937", 0},
+                                    {"", 0}}) {
+    setenv(visible_, list, 1);
+    EXPECT_EQ(certain_gpu_count(root_), count) << list;
+  }
+  unsetenv(visible_);
+  EXPECT_EQ(certain_gpu_count(root_), 2);
+}
+
 TEST_F(Placement, ARankThatSeesOnlySomeGpusHasThemWithFewerRanks) {
   const Rank rank{.local_count = 4, .variable = "RANK"};
   if (JobLauncher(rank).variable(visible_)) GTEST_SKIP() << "needs " << visible_ << " unset";

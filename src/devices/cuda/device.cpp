@@ -1,7 +1,6 @@
 // NVIDIA GPUs, through the driver API, cuBLAS and cuSOLVER.
 #include <fmt/format.h>
 
-#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <limits>
@@ -9,6 +8,7 @@
 #include "devices/cuda/context.hpp"
 #include "devices/cuda/queue.hpp"
 #include "devices/cuda/solver.hpp"
+#include "devices/cuda/visibility.hpp"
 #include "devices/device.hpp"
 
 namespace outboard::cuda {
@@ -100,10 +100,6 @@ class CudaDevice final : public Device {
   Context context_;
 };
 
-const char* visible_devices() {
-  return std::getenv("CUDA_VISIBLE_DEVICES");
-}
-
 void require_gpu() {
   std::error_code ignored;
   // Native Linux, Windows' subsystem for Linux, and Jetson.
@@ -115,14 +111,14 @@ void require_gpu() {
         "no NVIDIA GPU was found (/dev/nvidiactl is missing); if there is one, install NVIDIA's "
         "driver, or start the container with access to it");
   }
-  if (visible_devices() != nullptr && *visible_devices() == '\0') {
+  if (visible_list() != nullptr && *visible_list() == '\0') {
     throw DeviceError("CUDA_VISIBLE_DEVICES is empty, which hides every GPU");
   }
 }
 
 std::string identity(int index) {
   std::string text =
-      fmt::format("cuda:{} of {}", index, visible_devices() == nullptr ? "all" : visible_devices());
+      fmt::format("cuda:{} of {}", index, visible_list() == nullptr ? "all" : visible_list());
   std::error_code ignored;
   for (const auto& gpu : std::filesystem::directory_iterator("/proc/driver/nvidia/gpus", ignored)) {
     std::ifstream information(gpu.path() / "information");

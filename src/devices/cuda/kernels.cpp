@@ -4,7 +4,7 @@
 
 #include "devices/cuda/kernel_view.hpp"
 #include "devices/device.hpp"
-#include "plan/tiling.hpp"
+#include "system/integers.hpp"
 
 asm(".pushsection .rodata\n"
     ".balign 16\n"

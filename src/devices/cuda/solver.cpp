@@ -12,6 +12,7 @@
 #include "devices/cuda/routines.hpp"
 #include "devices/device.hpp"
 #include "plan/tiling.hpp"
+#include "system/integers.hpp"
 
 // A function of cuSOLVER's, and the one that sizes its workspaces, as their types and names.
 #define OUTBOARD_GENERIC(name) decltype(cusolverDnX##name##_bufferSize), decltype(cusolverDnX##name)
@@ -90,9 +91,7 @@ class CudaSolver final : public Solver {
     static_cast<void>(parts_.release());
   }
 
-  bool has_fast_double() const override {
-    return context_.attribute(CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO) <= 4;
-  }
+  bool has_fast_double() const override { return fast_double_; }
 
   void wait() override {
     if (!std::exchange(queued_, false)) return;
@@ -333,6 +332,8 @@ class CudaSolver final : public Solver {
   const Driver& api_ = driver();
   const Context& context_;
   Scratch& scratch_;
+  const bool fast_double_ =
+      context_.attribute(CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO) <= 4;
   CUstream stream_ = nullptr;
   std::unique_ptr<Parts> parts_;
   Matrix word_{nullptr, 1, 1, 1, Precision::d};  // for a number that the host will read

@@ -4,13 +4,14 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <set>
 #include <sstream>
 #include <string>
 
+#include "system/integers.hpp"
+
 namespace outboard {
 namespace {
-
-constexpr const char* visible_variable = "CUDA_VISIBLE_DEVICES";
 
 // The driver reads the list as far as its first entry that is neither an index nor a UUID.
 int listed_gpus(const std::string& list) {
@@ -48,7 +49,7 @@ int gpus_on_machine(const std::filesystem::path& root) {
 }  // namespace
 
 std::optional<int> sharers_of_own_gpus(const Rank& rank, const std::filesystem::path& root) {
-  const char* own = std::getenv(visible_variable);
+  const char* own = visible_list();
   if (own == nullptr) return std::nullopt;
   const int of_rank = listed_gpus(own);
   if (of_rank == 0) return std::nullopt;
@@ -60,14 +61,26 @@ std::optional<int> sharers_of_own_gpus(const Rank& rank, const std::filesystem::
   }
   if (of_job == 0) return 1;
   if (of_rank >= of_job) return std::nullopt;
-  return (rank.local_count * of_rank + of_job - 1) / of_job;
+  return divide_up(rank.local_count * of_rank, of_job);
 }
 
 int visible_gpu_count(const std::filesystem::path& root) {
   const int present = gpus_on_machine(root);
-  const char* list = std::getenv(visible_variable);
+  const char* list = visible_list();
   if (list == nullptr) return present;
   return present == 0 ? listed_gpus(list) : std::min(present, listed_gpus(list));
+}
+
+int certain_gpu_count(const std::filesystem::path& root) {
+  const int present = gpus_on_machine(root);
+  if (visible_list() == nullptr) return present;
+  std::set<std::string> unlisted;
+  for (int index = 0; index < present; ++index) unlisted.insert(std::to_string(index));
+  std::istringstream entries(visible_list());
+  for (std::string entry; std::getline(entries, entry, ',');) {
+    if (unlisted.erase(entry) == 0) return 0;
+  }
+  return present - static_cast<int>(unlisted.size());
 }
 
 }  // namespace outboard
