@@ -24,7 +24,8 @@ void factor_in_blocks(Exchange& device, const LapackCall& call) {
   complete_reflectors(device, reflectors);
   const Matrix triangles = device.zeros(call.blocks.rows(), tau.rows);
   const Matrix room = device.matrix(triangles.rows, triangles.rows);
-  for (const Range block : blocks_of(call)) {
+  const std::vector<Range> blocks = blocks_of(call);
+  for (const Range block : blocks) {
     const Range own{0, block.size()};
     const Matrix v = reflectors.block({block.begin, a.rows}, block);
     const Matrix t = triangles.block(own, block);
@@ -34,7 +35,7 @@ void factor_in_blocks(Exchange& device, const LapackCall& call) {
     apply_triangle(device, Routine::trmm, Side::left, Part::upper, none, t, s);
     apply_triangle(device, Routine::trsm, Side::left, Part::upper, none, s, t, Diagonal::unit);
   }
-  for (const Range block : blocks_of(call)) {
+  for (const Range block : blocks) {
     Operand t = call.blocks.block({0, block.size()}, block);
     t.stored_part = Part::upper;
     device.give(t, device.read(triangles.block({0, block.size()}, block)));
@@ -61,12 +62,9 @@ void apply_blocks(Exchange& device, const LapackCall& call) {
          : multiply(device, w, none, part, none, v);
     apply_triangle(device, Routine::trmm, call.side, Part::upper, call.transpose,
                    triangles.block({0, block.size()}, block), w);
-    device->compute({.transpose_b = left ? none : adjoint(v),
-                     .alpha = -1,
-                     .beta = 1,
-                     .a = left ? v : w,
-                     .b = left ? w : v,
-                     .c = part});
+    constexpr Weights subtract{.alpha = -1, .beta = 1};
+    left ? multiply(device, part, none, v, none, w, subtract)
+         : multiply(device, part, none, w, adjoint(v), v, subtract);
   }
   device.give(call.solution, c);
 }

@@ -103,6 +103,9 @@ void symmetric_eigen(Exchange& device, const LapackCall& call) {
 void eigen(Exchange& device, const LapackCall& call) {
   const Matrix a = device.fetch(call.a);
   const int exponent = moderate(device, a);
+  if (takes(call.function.routine, Argument::scale) && exponent != 0) {
+    throw Declined(Reason::extreme_scale);
+  }
   const Matrix found = device.matrix(a.rows, 1, precision_of(is_single(a.precision), true));
   const Matrix vectors = device.matrix(a.rows, call.right ? a.rows : 0);
   const Matrix left = device.matrix(a.rows, call.left ? a.rows : 0);
@@ -117,9 +120,6 @@ void eigen(Exchange& device, const LapackCall& call) {
     const bool vanished = is_single(a.precision) ? static_cast<float>(values[index].imag()) == 0
                                                  : values[index].imag() == 0;
     if (vanished && unscaled[index].imag() != 0) throw Declined(Reason::extreme_scale);
-  }
-  if (takes(call.function.routine, Argument::scale) && exponent != 0) {
-    throw Declined(Reason::extreme_scale);
   }
   if (call.factor) give_schur_form(device, call, a, values);
   device.give(call.values, values);

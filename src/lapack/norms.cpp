@@ -24,28 +24,28 @@ void each_panel(Exchange& device, const Matrix& a, Visit visit) {
   }
 }
 
-struct Sums {
-  Numbers of_rows;
-  Numbers of_columns;
-};
-
-Sums sums_of_magnitudes(Exchange& device, const Matrix& a) {
+// Of each column for the 1-norm, and otherwise of each row.
+Numbers sums_of_magnitudes(Exchange& device, const Matrix& a, Norm norm) {
   const Matrix ones = device.matrix(std::max(a.rows, a.columns), 1, Precision::d);
-  const Matrix of_rows = device.matrix(a.rows, 1, Precision::d);
-  const Matrix of_columns = device.matrix(a.columns, 1, Precision::d);
+  const Matrix sums = device.matrix(norm == Norm::one ? a.columns : a.rows, 1, Precision::d);
   device->fill(ones, Region::all, 1);
   each_panel(device, a, [&](const Matrix& panel, Range columns) {
-    multiply(device, of_columns.block(columns, {0, 1}), Transpose::plain, panel, none,
-             first_rows(ones, a.rows));
-    device->compute({.beta = columns.begin == 0 ? 0 : 1,
-                     .a = panel,
-                     .b = first_rows(ones, columns.size()),
-                     .c = of_rows});
+    if (norm == Norm::one) {
+      multiply(device, sums.block(columns, {0, 1}), Transpose::plain, panel, none,
+               first_rows(ones, a.rows));
+    } else {
+      multiply(device, sums, none, panel, none, first_rows(ones, columns.size()),
+               {.beta = columns.begin == 0 ? 0.0 : 1.0});
+    }
   });
-  return {device.read(of_rows), device.read(of_columns)};
+  return device.read(sums);
 }
 
+// Throws Declined if an element has overflowed, since NaN would hide from the comparison.
 Numbers::const_iterator largest_in(const Numbers& numbers) {
+  if (!std::ranges::all_of(numbers, [](auto x) { return std::isfinite(std::abs(x)); })) {
+    throw Declined(Reason::extreme_scale);
+  }
   return std::max_element(numbers.begin(), numbers.end(),
                           [](auto x, auto y) { return std::abs(x) < std::abs(y); });
 }
@@ -80,7 +80,6 @@ Stretched estimate_norm(std::size_t order, Times times) {
     Numbers x = best.image;
     for (auto& element : x) element = element == 0.0 ? 1 : element / std::abs(element);
     const Numbers gradient = times(x, true);
-    sum_of_magnitudes(gradient);
     const auto steepest = largest_in(gradient);
     if (column >= 0 && std::abs(gradient[column]) == std::abs(*steepest)) break;
     column = steepest - gradient.begin();
@@ -102,10 +101,7 @@ Stretched estimate_norm(std::size_t order, Times times) {
 }  // namespace
 
 double norm_of(Exchange& device, const Matrix& a, Norm norm) {
-  if (norm != Norm::largest) {
-    const Sums sums = sums_of_magnitudes(device, a);
-    return largest_in(norm == Norm::one ? sums.of_columns : sums.of_rows)->real();
-  }
+  if (norm != Norm::largest) return largest_in(sums_of_magnitudes(device, a, norm))->real();
   double largest = 0;
   each_panel(device, a, [&](const Matrix& panel, Range /*columns*/) {
     largest = std::max(largest, device->largest(panel));
@@ -114,13 +110,13 @@ double norm_of(Exchange& device, const Matrix& a, Norm norm) {
 }
 
 double norm_of_symmetric(Exchange& device, const Matrix& triangle) {
-  Sums sums = sums_of_magnitudes(device, triangle);
+  Numbers sums = sums_of_magnitudes(device, triangle, Norm::infinity);
+  const Numbers of_columns = sums_of_magnitudes(device, triangle, Norm::one);
   const Numbers diagonal = device.read(diagonal_of(triangle));
   for (std::size_t index = 0; index < diagonal.size(); ++index) {
-    sums.of_rows[index] += sums.of_columns[index] - std::abs(diagonal[index]);
+    sums[index] += of_columns[index] - std::abs(diagonal[index]);
   }
-  sum_of_magnitudes(sums.of_rows);
-  return largest_in(sums.of_rows)->real();
+  return largest_in(sums)->real();
 }
 
 void give_condition(Exchange& device, const LapackCall& call, double norm, const Factors& factors) {

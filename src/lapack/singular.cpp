@@ -24,7 +24,7 @@ bool is_accurate(Exchange& device, const Matrix& a, const Singular& found) {
     const Matrix qx = first_rows(image, q.rows);
     device.write(probe, signs);
     multiply(device, qx, none, q, none, x);
-    multiply(device, x, adjoint(q), q, none, qx, 1);
+    multiply(device, x, adjoint(q), q, none, qx, {.beta = -1});
     return device->largest(x) <= tolerance;
   };
   if (!is_orthonormal(found.u) || !is_orthonormal(found.v)) return false;
@@ -36,7 +36,7 @@ bool is_accurate(Exchange& device, const Matrix& a, const Singular& found) {
                  std::multiplies());
   device.write(probe, signs);
   multiply(device, residual, none, first_columns(found.u, a.columns), none,
-           first_rows(probe, a.columns), 1);
+           first_rows(probe, a.columns), {.beta = -1});
   const auto larger = [](std::complex<double> x, std::complex<double> y) {
     return x.real() > y.real();
   };

@@ -14,10 +14,11 @@ int largest_exponent(Precision precision) {
 }  // namespace
 
 void multiply(Exchange& device, const Matrix& c, Transpose transpose_a, const Matrix& a,
-              Transpose transpose_b, const Matrix& b, double subtracted) {
+              Transpose transpose_b, const Matrix& b, Weights weights) {
   device->compute({.transpose_a = transpose_a,
                    .transpose_b = transpose_b,
-                   .beta = -subtracted,
+                   .alpha = weights.alpha,
+                   .beta = weights.beta,
                    .a = a,
                    .b = b,
                    .c = c});

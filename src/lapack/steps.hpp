@@ -21,9 +21,14 @@ inline Operand as_tall(const Operand& a) {
   return a.rows() < a.columns() ? a.adjoint() : a;
 }
 
-// c = op(a) op(b) - subtracted c, where `subtracted` is 0 or 1.
+struct Weights {
+  double alpha = 1;
+  double beta = 0;
+};
+
+// c = alpha op(a) op(b) + beta c.
 void multiply(Exchange& device, const Matrix& c, Transpose transpose_a, const Matrix& a,
-              Transpose transpose_b, const Matrix& b, double subtracted = 0);
+              Transpose transpose_b, const Matrix& b, Weights weights = {});
 
 // trsm or trmm.
 void apply_triangle(Exchange& device, Routine routine, Side side, Part part, Transpose transpose,
