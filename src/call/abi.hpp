@@ -41,6 +41,10 @@ struct RawCall {
   std::uint64_t work = UINT64_MAX;  // see plan/threshold.hpp
 };
 
+constexpr std::int64_t integer_bytes(IntegerWidth width) {
+  return width == IntegerWidth::wide ? 8 : 4;
+}
+
 inline std::int64_t read_size(const void* address, IntegerWidth width) {
   std::int32_t low = 0;
   std::int64_t whole = 0;

@@ -88,7 +88,6 @@ std::optional<Call> decode(const RawCall& raw, Convention convention, IntegerWid
 }
 
 std::optional<std::vector<Call>> decode_batch(const RawCall& raw, IntegerWidth width) {
-  const std::int64_t integer_bytes = width == IntegerWidth::wide ? 8 : 4;
   const auto element = [&](std::size_t position, std::int64_t index, std::int64_t bytes) {
     return static_cast<const std::byte*>(raw.arguments[position]) + index * bytes;
   };
@@ -97,14 +96,14 @@ std::optional<std::vector<Call>> decode_batch(const RawCall& raw, IntegerWidth w
   if (groups < 0) return std::nullopt;
   std::vector<Call> calls;
   for (std::int64_t group = 0; group < groups; ++group) {
-    const std::int64_t members = read_size(element(arrays + 1, group, integer_bytes), width);
+    const std::int64_t members = read_size(element(arrays + 1, group, integer_bytes(width)), width);
     if (members < 0) return std::nullopt;
     for (std::int64_t member = 0; member < members; ++member) {
       RawCall product{{Routine::gemm, raw.function.precision}, raw.order};
       for (std::size_t position = 0; position < arrays; ++position) {
         const Argument argument = signatures::gemm[position];
         const std::int64_t bytes = is_flag(argument)   ? sizeof(int)
-                                   : is_size(argument) ? integer_bytes
+                                   : is_size(argument) ? integer_bytes(width)
                                                        : element_bytes(raw.function.precision);
         product.arguments[position] =
             is_matrix(argument)

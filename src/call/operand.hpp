@@ -44,11 +44,14 @@ struct Integers {
 
   explicit operator bool() const { return data != nullptr; }
   std::int64_t get(std::int64_t index) const { return read_size(at(index), width); }
-  void set(std::int64_t index, std::int64_t value) const { std::memcpy(at(index), &value, size()); }
+  void set(std::int64_t index, std::int64_t value) const {
+    std::memcpy(at(index), &value, integer_bytes(width));
+  }
 
  private:
-  std::int64_t size() const { return width == IntegerWidth::wide ? 8 : 4; }
-  std::byte* at(std::int64_t index) const { return static_cast<std::byte*>(data) + index * size(); }
+  std::byte* at(std::int64_t index) const {
+    return static_cast<std::byte*>(data) + index * integer_bytes(width);
+  }
 };
 
 }  // namespace outboard

@@ -1,6 +1,5 @@
 // Measures a device for `run --what-if`.
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <fstream>
 #include <random>
@@ -11,6 +10,7 @@
 #include "engine/accelerator.hpp"
 #include "engine/division.hpp"
 #include "engine/profile_file.hpp"
+#include "system/files.hpp"
 #include "system/stopwatch.hpp"
 
 namespace outboard::cli {
@@ -59,8 +59,9 @@ Profile measure_profile(const Settings& settings, std::int64_t largest) {
   // Nothing has loaded the driver yet, so this is what a program pays.
   const double start = seconds_of([&] { accelerator.ready(Precision::d); });
   for (const Precision precision : precisions) accelerator.ready(precision);
-  const double solver_start = seconds_of([&] { accelerator.ready(std::nullopt, true); });
-  Offloader* offloader = accelerator.ready(std::nullopt, true);
+  Offloader* offloader = nullptr;
+  const double solver_start =
+      seconds_of([&] { offloader = accelerator.ready(std::nullopt, true); });
   const Accelerator::Status status = accelerator.status();
   if (offloader == nullptr) {
     throw Refusal(fmt::format("cannot make a profile: {}",
@@ -95,16 +96,15 @@ Profile measure_profile(const Settings& settings, std::int64_t largest) {
 }  // namespace
 
 int write_profile(const Settings& settings, const BenchOptions& options) {
-  const auto unwritable = [&] {
-    return std::system_error(errno, std::generic_category(),
+  const auto unwritable = [&](int error) {
+    return std::system_error(error, std::generic_category(),
                              "cannot write the profile to " + options.profile);
   };
   // An earlier profile stays whole unless the measurement succeeds.
   const std::filesystem::path path = std::filesystem::absolute(options.profile);
-  const bool exists = std::filesystem::exists(path);
-  if (access((exists ? path : path.parent_path()).c_str(), W_OK) != 0) throw unwritable();
+  if (const int error = write_error(path)) throw unwritable(error);
   const std::string text = profile_text(measure_profile(settings, options.largest));
-  if (!(std::ofstream(path) << text << std::flush)) throw unwritable();
+  if (!(std::ofstream(path) << text << std::flush)) throw unwritable(errno);
   fmt::print("Wrote {}, for `outboard run --what-if`.\n", options.profile);
   return 0;
 }

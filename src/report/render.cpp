@@ -109,7 +109,7 @@ std::string render_table(const Ledger& ledger, const std::string& obstacle) {
   return problem.empty() ? text : fmt::format("{}Device problem: {}\n", text, problem);
 }
 
-std::string render_json(const Ledger& ledger) {
+std::string render_json(const Ledger& ledger, const std::optional<Rank>& rank, bool on_one_line) {
   using Json = nlohmann::ordered_json;
   Json report{{"version", 1}, {"routines", Json::array()}};
   for (const Summary& summary : summarise(ledger)) {
@@ -140,7 +140,8 @@ std::string render_json(const Ledger& ledger) {
                          {"measured_seconds", times.measured},
                          {"estimated_seconds", times.estimated}};
   }
-  return report.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+  if (rank) report["rank"] = rank->number;
+  return report.dump(on_one_line ? -1 : 2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
 }  // namespace outboard

@@ -9,11 +9,11 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
-#include <nlohmann/json.hpp>
 #include <sstream>
 #include <system_error>
 
 #include "report/render.hpp"
+#include "system/files.hpp"
 
 namespace outboard {
 namespace {
@@ -71,9 +71,7 @@ int open_destination(const std::filesystem::path& path) {
 // A device or a pipe is for all ranks, and so is a file behind /dev/stdout.
 bool is_stream(const std::filesystem::path& path) {
   std::error_code ignored;
-  const std::string folder = path.parent_path();
-  return folder == "/dev" || folder == "/dev/fd" || folder.starts_with("/proc/") ||
-         std::filesystem::is_other(path, ignored);
+  return names_descriptor(path) || std::filesystem::is_other(path, ignored);
 }
 
 // "%r" stands for the rank. Without it, rank 2 writes report.json as report.rank2.json.
@@ -98,23 +96,12 @@ std::string table_of_rank(const std::string& table, const Rank& rank) {
   return marked;
 }
 
-std::string json_of_rank(const std::string& json, const Rank& rank, bool on_one_line) {
-  auto report = nlohmann::ordered_json::parse(json);
-  report["rank"] = rank.number;
-  return report.dump(on_one_line ? -1 : 2) + '\n';
-}
-
-// The program may change its directory, and a file that is there stays whole until the end.
+// By its full path, since the program may change its directory.
 std::filesystem::path checked_destination(const Settings& settings) {
   if (settings.report_json.empty()) return {};
   std::filesystem::path path =
       std::filesystem::absolute(name_for_rank(settings.report_json, settings.rank));
-  std::error_code ignored;
-  if (std::filesystem::is_directory(path, ignored)) throw_unwritable(path, EISDIR);
-  const bool exists = std::filesystem::exists(path, ignored);
-  if (access((exists ? path : path.parent_path() / ".").c_str(), W_OK) != 0) {
-    throw_unwritable(path, errno);
-  }
+  if (const int error = write_error(path)) throw_unwritable(path, error);
   return path;
 }
 
@@ -141,8 +128,7 @@ void ReportSession::publish(const std::string& obstacle) const {
     std::fputs((rank_ ? table_of_rank(table, *rank_) : table).c_str(), stderr);
   }
   if (json_.empty()) return;
-  std::string json = render_json(ledger());
-  if (rank_) json = json_of_rank(json, *rank_, is_stream(json_));
+  const std::string json = render_json(ledger(), rank_, rank_ && is_stream(json_));
   const int descriptor = open_destination(json_);
   const bool written = descriptor >= 0 && dprintf(descriptor, "%s", json.c_str()) >= 0;
   const int error = errno;
