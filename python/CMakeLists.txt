@@ -21,10 +21,11 @@ foreach(source IN LISTS sources)
 endforeach()
 
 # Where Python cannot write its cache, it would compile these at every start. pip does this itself.
-find_program(OUTBOARD_PYTHON python3 DOC "The Python for which the start-up files are compiled")
+find_program(OUTBOARD_PYTHON python3 DOC "The Python for which the package is byte-compiled")
 if(OUTBOARD_PYTHON AND NOT SKBUILD)
-  set(startup ${PROJECT_BINARY_DIR}/${package}/_startup)
-  execute_process(
-    COMMAND ${OUTBOARD_PYTHON} -m compileall -q --invalidation-mode checked-hash ${startup})
-  install(DIRECTORY ${startup}/__pycache__ DESTINATION ${package}/_startup OPTIONAL)
+  execute_process(COMMAND ${OUTBOARD_PYTHON} -m compileall -qf --invalidation-mode checked-hash
+    ${PROJECT_BINARY_DIR}/${package})
+  foreach(folder IN ITEMS ${package} ${package}/_startup)
+    install(DIRECTORY ${PROJECT_BINARY_DIR}/${folder}/__pycache__ DESTINATION ${folder} OPTIONAL)
+  endforeach()
 endif()

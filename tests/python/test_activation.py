@@ -49,6 +49,20 @@ def test_start_up_loads_one_module(outboard):
     assert set(python(outboard, source).split()) ^ set(plain) == {"_outboard_hook"}
 
 
+def test_no_layer_is_compiled_where_python_cannot_write_its_cache(outboard, other_tree):
+    # The build's caches are the ones that are checked by a hash, and not by a time.
+    for cache in other_tree.rglob("*.pyc"):
+        if cache.read_bytes()[4] == 0:
+            cache.unlink()
+    if not any(other_tree.rglob(f"*.{sys.implementation.cache_tag}.pyc")):
+        pytest.skip("the package was byte-compiled for another Python")
+    words = other_tree / "bin" / "outboard", "run", sys.executable, "-Bvc", "import scipy.linalg"
+    lines = outboard.execute(*words).stderr.splitlines()
+    loaded = [line for line in lines if "code object from" in line and "other tree" in line]
+    assert any("_scipy_f2py" in line for line in loaded)
+    assert [line for line in loaded if ".pyc" not in line] == []
+
+
 @pytest.mark.parametrize(
     "words", [["--offload", "Never"], ["env", "-u", "LD_PRELOAD"], ["env", "-u", "PYTHONPATH"]]
 )
