@@ -46,6 +46,7 @@ ROUTINES = {
 MODES = ("never", "always", "auto")
 SMALLEST, LARGEST = 8, 8192
 WARM_UP_CALLS = 8
+REPAYING_SECONDS = 1.5  # on the host: over twice as long as any start
 TURN_SECONDS = 0.02
 # Each script, and a routine that the report must show.
 SCRIPTS = {"small_calls": "dgesv", "one_product": "dgemm", "solve": "dgesv dgetrf"}
@@ -168,9 +169,11 @@ def sweep(all_workers: Workers, routine: str, skinny: bool, largest: int) -> Non
 
 def crossover(workers: Workers, routine: str, largest: int) -> None:
     # Large calls first repay the starts, as in a program that has been running for a while.
-    for first, order, calls in (("gemm", largest, 1), (routine, largest // 2, WARM_UP_CALLS)):
-        workers["auto"]("prepare", first, order, False)
-        workers["auto"]("repeat", calls, 1.5)
+    # `always` makes them too, so that its heap has the same history.
+    for first, order, calls in (("gemm", largest, 1), (routine, largest // 2, sys.maxsize)):
+        for mode, seconds in (("auto", REPAYING_SECONDS), ("always", 0)):
+            workers[mode]("prepare", first, order, False)
+            workers[mode]("repeat", calls, seconds)
     header = [f"`{mode}`, us" for mode in MODES]
     table(["Call", *header, "`auto` over the better (target at most 1.1)"])
     for skinny in sorted({False, ROUTINES[routine]}):

@@ -85,6 +85,8 @@ def measure(name: str, run: Runner, arguments: argparse.Namespace) -> dict[str, 
             cells[column] = f"{result.seconds:.2f}"
             if column == "outboard":
                 cells["calls"] = where_calls_ran(name, report)
+            if result.whole_seconds != result.seconds:
+                cells[column] += f" of {result.whole_seconds:.2f}"
             if column == "what-if":
                 # The estimate is for the whole process, of which HPL is only a part.
                 estimate = report["what_if"]["estimated_seconds"]
