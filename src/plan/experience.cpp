@@ -1,7 +1,6 @@
 #include "plan/experience.hpp"
 
 #include <algorithm>
-#include <utility>
 
 namespace outboard {
 namespace {
@@ -67,10 +66,11 @@ bool Experience::choose_device(const Job& job, const Estimate& model, bool devic
   const bool doubtful = device ? model.host < 1.5 * expected.device : model.device < expected.host;
   // In doubt, the call stays where the program would have run it, until that is known to be worse.
   if (device && doubtful && host_samples < telling_samples) return false;
-  if (std::exchange(seen.device_leads, device) != device) seen.trials.end_run();
+  seen.trials.note_leader(device);
   if (!device && !device_ready) return false;
-  const bool little_known =
-      (device ? host_samples : seen.device_factor.samples()) < telling_samples;
+  const bool stalled = doubtful && seen.stalls.suspected(model.host, expected.device);
+  const bool little_known = device ? host_samples < telling_samples || stalled
+                                   : seen.device_factor.samples() < telling_samples;
   if (!doubtful && !(little_known && slower < model_error * quicker)) return device;
   return device != seen.trials.is_due(quicker, slower, little_known);
 }
@@ -79,6 +79,11 @@ double Experience::choose_share(const Job& job, const Estimate& model) const {
   const auto found = similar_.find(job.kind());
   if (found != similar_.end() && found->second.futile_shares >= most_futile_shares) return 0;
   return best_host_share(corrected(job, model));
+}
+
+void Experience::note_host(const Job& job, double seconds) {
+  similar_[job.kind()].stalls.note_host(seconds);
+  note_host_part(job, 1, seconds);
 }
 
 void Experience::note_host_part(const Job& job, double fraction, double seconds) {

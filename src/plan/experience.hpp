@@ -6,6 +6,7 @@
 
 #include "plan/cost.hpp"
 #include "plan/smoothed.hpp"
+#include "plan/stalls.hpp"
 #include "plan/trials.hpp"
 
 namespace outboard {
@@ -36,7 +37,7 @@ class Experience {
   double choose_share(const Job& job, const Estimate& model) const;
 
   // The whole call took `seconds` on the host.
-  void note_host(const Job& job, double seconds) { note_host_part(job, 1, seconds); }
+  void note_host(const Job& job, double seconds);
   // The device took `seconds` for its part of the call, and the host `host_seconds` for its share.
   void note_device(const Job& job, const Estimate& model, double seconds, double host_share = 0,
                    double host_seconds = 0);
@@ -46,7 +47,7 @@ class Experience {
     Smoothed host_seconds_per_flop;
     DeviceFactor device_factor;
     int futile_shares = 0;  // in a row
-    bool device_leads = false;
+    Stalls stalls;
     Trials trials;
   };
   void note_host_part(const Job& job, double fraction, double seconds);

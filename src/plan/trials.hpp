@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <utility>
 
 namespace outboard {
 
@@ -9,7 +10,7 @@ namespace outboard {
 class Trials {
  public:
   // `quicker` and `slower` are the two sides' expected times. `little_known` says that the slower
-  // has seldom been timed.
+  // has seldom been timed, or that its timings are suspect.
   bool is_due(double quicker, double slower, bool little_known) {
     const double price = little_known ? std::max(slower - quicker, quicker / 4) : slower;
     if (run_ == 0 && ++calls_since_ > first_gap << std::min(runs_, most_doublings) &&
@@ -29,8 +30,12 @@ class Trials {
     return false;
   }
 
-  // The side on trial has won.
-  void end_run() { run_ = 0; }
+  // A change ends the run of the side that has now won, and the other's trials start afresh.
+  void note_leader(bool device) {
+    if (std::exchange(device_leads_, device) == device) return;
+    run_ = 0;
+    runs_ = 0;
+  }
 
  private:
   // Trials take this long, and then these parts of the time that the calls do.
@@ -45,6 +50,7 @@ class Trials {
   static constexpr long most_doublings = 6;
 
   double credit_ = allowance_seconds;
+  bool device_leads_ = false;
   long calls_since_ = 0;
   long runs_ = 0;
   int run_ = 0;  // calls still to come

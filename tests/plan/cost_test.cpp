@@ -1,5 +1,7 @@
 #include "plan/cost.hpp"
 
+#include <climits>
+
 #include "plan/experience.hpp"
 #include "plan/lapack_cost.hpp"
 #include "support/problem.hpp"
@@ -174,6 +176,45 @@ TEST(Experience, FindsTheWinnerOfBriefCallsThoughItIsSlowToWake) {
     }
     EXPECT_GT(on_winner, 75) << device_wins;
   }
+}
+
+// The times are a trsm's of order 128, on 16 cores and an H100.
+int host_calls_in_a_thousand(int stalled_calls) {
+  const Job call = dgemm_job({128, 128, 128});
+  const Estimate model{.host = 9e-6, .device = 51e-6};
+  Experience experience;
+  int on_host = 0;
+  for (int round = 0; round < 1000; ++round) {
+    if (experience.choose_device(call, model)) {
+      experience.note_device(call, model, 120e-6);
+    } else {
+      experience.note_host(call, on_host++ < stalled_calls ? 4e-3 : 21e-6);
+    }
+  }
+  return on_host;
+}
+
+TEST(Experience, ReturnsToAHostWhoseFirstCallsStalled) {
+  EXPECT_GT(host_calls_in_a_thousand(6), 300);
+  EXPECT_LT(host_calls_in_a_thousand(INT_MAX), 10);
+}
+
+TEST(Experience, ComesToBelieveAHostThatAlwaysLooksStalled) {
+  const Job call = dgemm_job({512, 512, 512});
+  const Estimate model{.host = 3e-4, .device = 5e-4};
+  Experience experience;
+  double on_device = 0;
+  double on_host = 0;
+  while (on_device < 30) {
+    if (experience.choose_device(call, model)) {
+      experience.note_device(call, model, 1e-3);
+      on_device += 1e-3;
+    } else {
+      experience.note_host(call, 8e-3);
+      on_host += 8e-3;
+    }
+  }
+  EXPECT_LT(on_host, 0.03 * on_device);
 }
 
 TEST(Experience, RebalancesASharedCallAndStopsSharingIfThatDoesNotPay) {
