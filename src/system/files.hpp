@@ -20,8 +20,12 @@ inline bool names_descriptor(const std::filesystem::path& path) {
 inline int write_error(const std::filesystem::path& path) {
   std::error_code ignored;
   if (std::filesystem::is_directory(path, ignored)) return EISDIR;
-  const bool exists = std::filesystem::exists(path, ignored);
-  return access((exists ? path : path.parent_path() / ".").c_str(), W_OK) == 0 ? 0 : errno;
+  if (access(path.c_str(), W_OK) == 0) return 0;
+  if (errno != ENOENT) return errno;
+  // Writing through a dangling link makes the file that it names.
+  const std::filesystem::path target = std::filesystem::read_symlink(path, ignored);
+  if (!target.empty()) return write_error(path.parent_path() / target);
+  return access((path.parent_path() / ".").c_str(), W_OK) == 0 ? 0 : errno;
 }
 
 }  // namespace outboard

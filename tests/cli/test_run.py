@@ -94,6 +94,7 @@ def test_a_program_that_deletes_itself_keeps_its_report(outboard, emulated):
         (["--device", "emulated:speed=1"], "in 'speed=1', expected memory"),
         (["--report-json", "absent/report.json"], "No such file or directory"),
         (["--report-json", "."], "Is a directory"),
+        (["--report-json", "long" * 100], "File name too long"),
         (["--fast"], "--fast"),
     ],
 )
@@ -101,6 +102,22 @@ def test_a_bad_option_is_refused_before_the_program_runs(outboard, words, cause)
     result = outboard("run", *words, "echo", "ran", status=2)
     assert cause in result.stderr
     assert result.stdout == ""
+
+
+@pytest.mark.parametrize(
+    ("target", "cause"), [("link", "symbolic links"), ("absent/report.json", "No such file")]
+)
+def test_a_report_behind_a_bad_link_is_refused_before_the_program_runs(outboard, target, cause):
+    (outboard.folder / "link").symlink_to(target)
+    result = outboard("run", "--report-json", "link", "echo", "ran", status=2)
+    assert cause in result.stderr
+    assert result.stdout == ""
+
+
+def test_a_report_goes_through_a_link_to_a_new_file(outboard):
+    (outboard.folder / "link").symlink_to("report.json")
+    outboard("run", "--report-json", "link", "true")
+    assert outboard.read_report() == {}
 
 
 def test_an_option_overrides_its_variable(outboard, emulated):
