@@ -89,7 +89,7 @@ Workers = dict[str, Worker]
 
 
 @contextmanager
-def resident_workers(device: str, largest: int) -> Iterator[Workers]:
+def resident_workers(device: str, largest: int, pinned: bool) -> Iterator[Workers]:
     """A report slows small calls, so only a witness has one. It repeats the calls of `always`."""
     with ExitStack() as stack:
         witness, report = stack.enter_context(reporting("--device", device, "--offload", "always"))
@@ -98,6 +98,8 @@ def resident_workers(device: str, largest: int) -> Iterator[Workers]:
         for mode, launcher in {**launchers, "witness": witness}.items():
             workers[mode] = Worker(launcher, largest)
             stack.callback(workers[mode].close)
+            if pinned:
+                workers[mode]("pin_threads")
         yield workers
     if not report["routines"]:
         complain("no call was intercepted")
@@ -217,6 +219,9 @@ def main() -> None:
         epilog="`lost` marks a side that was over 5 times slower at a lower order, and worsening.",
     )
     parser.add_argument("--device", default="auto")
+    parser.add_argument(
+        "--pin", action="store_true", help="give each of the host BLAS's threads its own core"
+    )
     arguments = parse_arguments(parser, ["scripts", *ROUTINES])
     largest = max(SMALLEST, LARGEST // arguments.divide)
     show_devices("--device", arguments.device)
@@ -226,7 +231,8 @@ def main() -> None:
         if name == "scripts":
             return scripts(arguments.device, arguments.divide)
         if not workers:
-            workers.update(stack.enter_context(resident_workers(arguments.device, largest)))
+            resident = resident_workers(arguments.device, largest, arguments.pin)
+            workers.update(stack.enter_context(resident))
         crossover(workers, name, largest)
 
     with stack:

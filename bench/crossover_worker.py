@@ -4,7 +4,9 @@ Reads requests, a JSON list on each line: the name of a method of Bench, and its
 each with a line of JSON.
 """
 
+import itertools
 import json
+import os
 import statistics
 import sys
 import time
@@ -25,6 +27,21 @@ Problem = tuple[Callable[[], Any], list[tuple[Array, Array]]]
 class Bench:
     def __init__(self, largest: int) -> None:
         self.numbers = np.random.default_rng(1).random(largest * largest + 1) - 0.5
+        self.own_core: int | None = None
+
+    def pin_threads(self) -> None:
+        """Gives each thread of a BLAS a core. They are the only others before the first call."""
+        self.own_core, *cores = sorted(os.sched_getaffinity(0))
+        threads = sorted(set(map(int, os.listdir("/proc/self/task"))) - {os.getpid()})
+        for thread, core in zip(threads, itertools.cycle(cores)):
+            os.sched_setaffinity(thread, {core})
+
+    def return_to_own_core(self) -> None:
+        """This thread cannot stay pinned, since those that it starts would share its one core."""
+        if self.own_core is not None:
+            cores = os.sched_getaffinity(0)
+            os.sched_setaffinity(0, {self.own_core})
+            os.sched_setaffinity(0, cores)
 
     def matrix(self, rows: int, columns: int, start: int = 0) -> Array:
         return self.numbers[start : start + rows * columns].reshape((rows, columns), order="F")
@@ -104,4 +121,5 @@ if __name__ == "__main__":
     bench = Bench(int(sys.argv[1]))
     for line in sys.stdin:
         method, *arguments = json.loads(line)
+        bench.return_to_own_core()
         print(json.dumps(getattr(bench, method)(*arguments)), flush=True)
