@@ -99,6 +99,7 @@ Dispatcher::Decision Dispatcher::decide(const AnyCall& call, const Library& libr
   if ((!lapack || method_of(routine) == Method::norm) && settings_.host_share == 1.0)
     return {Reason::host_share};
   if (what_if_) {
+    if (what_if_->lost()) return {Reason::forked};
     const auto job = job_of(call, std::min(what_if_->profile().memory, settings_.max_memory));
     if (!job) return {Reason::device_full};
     return {.stays = Reason::what_if, .weighed = Weighed{*job, {}, 0}};
@@ -257,6 +258,7 @@ void Dispatcher::before_fork() {
 
 void Dispatcher::after_fork(bool in_child) {
   team_.after_fork(in_child);
+  if (in_child && what_if_) what_if_->note_forked_child();
   mutex_.unlock();
 }
 

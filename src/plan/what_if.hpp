@@ -45,9 +45,14 @@ class WhatIf {
   // The time of a call that took `host_seconds`, with any start; nothing if it would have stayed.
   std::optional<double> seconds_offloaded(const Job& job, double host_seconds);
 
+  // A child forked after the start would not have the device.
+  void note_forked_child() { lost_ = starts_.device; }
+  bool lost() const { return lost_; }
+
  private:
   Profile profile_;
   Starts starts_;
+  bool lost_ = false;
 };
 
 }  // namespace outboard

@@ -36,10 +36,17 @@ class Savings {
     Counter on_device = 0;
     Counter first = INT64_MAX;
     Counter last = 0;
+    // Whether a call of its own ever ran during another's. If not, it took turns or waited.
+    std::atomic<bool> in_company = false;
 
     void add(std::int64_t more_calls, std::int64_t host, std::int64_t device, std::int64_t begin,
              std::int64_t end);
+    // How much of this time lies between its first call and its last.
+    std::int64_t overlap(std::int64_t begin, std::int64_t end) const;
   };
+
+  // How many worked side by side with it on average, itself included.
+  double company_of(const Caller& caller) const;
 
   Stopwatch since_start_;
   std::array<Caller, 251> callers_{};  // by thread ID; a few may share one

@@ -49,6 +49,25 @@ def test_a_device_that_would_not_be_used_saves_nothing(outboard, change):
     assert (what_if["calls"], what_if["estimated_seconds"]) == (0, what_if["measured_seconds"])
 
 
+@pytest.mark.parametrize(
+    ("before", "kept"), [("a @ a", {"what-if": 1, "forked child": 1}), ("", {"what-if": 1})]
+)
+def test_a_child_forked_after_the_start_saves_nothing(outboard, before, kept):
+    (outboard.folder / "card.json").write_text(VERSION_1)
+    program = f"""
+        import os, numpy as np
+        a = np.ones((500, 500))
+        {before}
+        if os.fork() == 0:
+            os._exit(int((a @ a)[0, 0] != 500))
+        assert os.wait()[1] == 0
+    """
+    assert (
+        outboard.python(["--what-if", "card.json"], program).report["dgemm"]["kept_on_host"] == kept
+    )
+    assert json.loads((outboard.folder / "report.json").read_text())["what_if"]["calls"] == 1
+
+
 def test_the_shipped_profile_gives_a_table_unasked(outboard):
     assert (
         "for NVIDIA H100"
