@@ -77,8 +77,11 @@ bool is_stream(const std::filesystem::path& path) {
 // "%r" stands for the rank. Without it, rank 2 writes report.json as report.rank2.json.
 std::filesystem::path name_for_rank(std::string name, const std::optional<Rank>& rank) {
   const std::string number = std::to_string(rank ? rank->number : 0);
-  if (const std::size_t mark = name.find("%r"); mark != std::string::npos) {
-    return name.replace(mark, 2, number);
+  if (name.find("%r") != std::string::npos) {
+    for (std::size_t mark = 0; (mark = name.find("%r", mark)) != std::string::npos;) {
+      name.replace(mark, 2, number);
+    }
+    return name;
   }
   std::filesystem::path path = name;
   std::error_code ignored;

@@ -116,7 +116,7 @@ def test_ranks_divide_the_cores_unless_told(doctor):
 @pytest.mark.parametrize("launched", [True, False])
 @pytest.mark.parametrize(
     ("name", "written"),
-    [("r.json", "r.rank9.json"), ("./calls", "calls.rank9"), ("r-%r.json", "r-9.json")],
+    [("r.json", "r.rank9.json"), ("./calls", "calls.rank9"), ("r%r-%r.json", "r9-9.json")],
 )
 def test_a_rank_has_its_own_report(outboard, launched, name, written):
     variables = mpich(1, 2) | outboard.emulated_variables()
