@@ -1,0 +1,20 @@
+// Outboard's C++ interface, for C++17 or later. Link with -loutboard.
+#pragma once
+
+#include "outboard/blas1.hpp"
+#include "outboard/blas2.hpp"
+#include "outboard/blas3.hpp"
+#include "outboard/control.hpp"
+#include "outboard/copy.hpp"
+#include "outboard/error.hpp"
+#include "outboard/flags.hpp"
+#include "outboard/host_arrays.hpp"
+#include "outboard/lapack_norms.hpp"
+#include "outboard/lapack_qr.hpp"
+#include "outboard/lapack_spectra.hpp"
+#include "outboard/lapack_systems.hpp"
+#include "outboard/memory.hpp"
+#include "outboard/pinned_matrix.hpp"
+#include "outboard/resident_arrays.hpp"
+#include "outboard/transpose.hpp"
+#include "outboard/views.hpp"
