@@ -1,7 +1,16 @@
 """Runs a program's heavy linear algebra on the GPU."""
 
-__all__ = ["enable"]
+__all__ = ["enable", "is_pinned", "pinned_empty"]
 __version__ = "@PROJECT_VERSION@"
+
+# Type checkers take this name as true. Importing it from typing would load that module.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any, Literal, SupportsIndex
+
+    from numpy.typing import DTypeLike, NDArray
+del TYPE_CHECKING
 
 
 def enable() -> None:
@@ -14,3 +23,26 @@ def enable() -> None:
     from . import _activation
 
     _activation.enable()
+
+
+def pinned_empty(
+    shape: "SupportsIndex | Sequence[SupportsIndex]",
+    dtype: "DTypeLike" = float,
+    order: "Literal['C', 'F']" = "C",
+) -> "NDArray[Any]":
+    """Like numpy.empty, but in page-locked memory, which the GPU reads and writes directly.
+
+    The memory returns to a pool when the array and all of its views are gone. Without a device it
+    is ordinary memory; is_pinned tells. Raises TypeError for a dtype that holds objects,
+    MemoryError if there is too little memory, and OSError if Outboard's library cannot be loaded.
+    """
+    from . import _pinned
+
+    return _pinned.empty(shape, dtype, order)
+
+
+def is_pinned(array: "NDArray[Any]") -> bool:
+    """Whether the array's first element is in memory that Outboard has page-locked."""
+    from . import _pinned
+
+    return _pinned.is_pinned(array)

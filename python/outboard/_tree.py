@@ -9,3 +9,4 @@ _root = _package if _in_wheel else os.path.normpath(os.path.join(_package, "../.
 
 LAUNCHER = os.path.join(_root, "bin", "outboard")
 INTERPOSER = os.path.join(_root, "lib", "liboutboard_preload.so")
+LIBRARY = os.path.join(_root, "lib", "liboutboard.so")

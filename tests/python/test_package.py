@@ -33,7 +33,8 @@ assert set(sys.modules) - before == {"outboard"}
 assert "liboutboard" not in open("/proc/self/maps").read()
 outboard.enable()
 assert "numpy" not in sys.modules
-assert [name for name in dir(outboard) if not name.startswith("_")] == ["enable"]
+public = [name for name in dir(outboard) if not name.startswith("_")]
+assert public == ["enable", "is_pinned", "pinned_empty"]
 print("outboard", outboard.__version__)
 """
     assert outboard.execute(sys.executable, "-c", source).stdout == outboard("--version").stdout
