@@ -1,5 +1,3 @@
-target_sources(outboard_preload PRIVATE ${PROJECT_SOURCE_DIR}/src/preload/rebind.cpp)
-
 # In a wheel the package is the root of the tree, with bin/ and lib/ inside it.
 set(package lib/python/outboard)
 set(installed_package ${package})

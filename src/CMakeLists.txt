@@ -1,38 +1,30 @@
+# What the programs that write code from the table of routines need.
+add_library(outboard_table STATIC call/parameters.cpp)
+target_include_directories(outboard_table PUBLIC .)
+
 # What devices need as well as the engine.
 add_library(outboard_base STATIC
-  call/arguments.cpp call/matrix.cpp call/split.cpp host/plain_kernels.cpp)
-target_include_directories(outboard_base PUBLIC .)
-target_link_libraries(outboard_base PUBLIC fmt::fmt-header-only Threads::Threads ${CMAKE_DL_LIBS})
+  call/arguments.cpp call/matrix.cpp call/split.cpp call/vector_call.cpp
+  host/plain_kernels.cpp host/system_blas.cpp)
+target_link_libraries(outboard_base PUBLIC outboard_table fmt::fmt-header-only Threads::Threads ${CMAKE_DL_LIBS})
 
 add_library(outboard_core STATIC
   call/lapack_arguments.cpp
   devices/catalog.cpp devices/cuda/visibility.cpp devices/placement.cpp
   engine/accelerator.cpp engine/calibration.cpp engine/dispatcher.cpp engine/division.cpp
   engine/lapack_runner.cpp engine/mover.cpp engine/offloader.cpp engine/pipeline.cpp
-  engine/profile_file.cpp engine/rate_cache.cpp engine/stager.cpp engine/team.cpp
+  engine/profile_file.cpp engine/rate_cache.cpp engine/residence.cpp engine/stager.cpp
+  engine/team.cpp engine/vector_runner.cpp
   host/balancing.cpp host/host_blas.cpp host/host_workspace.cpp
   lapack/block_qr.cpp lapack/eigenproblems.cpp lapack/exchange.cpp lapack/linear_systems.cpp
   lapack/norms.cpp lapack/orthogonal.cpp lapack/singular.cpp lapack/steps.cpp
   memory/arena.cpp memory/copy.cpp memory/host_memory.cpp memory/prefault.cpp
   plan/balance.cpp plan/cost.cpp plan/experience.cpp plan/lapack_cost.cpp plan/schedule.cpp
-  plan/steps.cpp plan/tiling.cpp plan/what_if.cpp
+  plan/steps.cpp plan/tiling.cpp plan/what_if.cpp plan/work_division.cpp
   report/render.cpp report/savings.cpp report/session.cpp
   settings/settings.cpp settings/values.cpp
-  system/cores.cpp system/rank.cpp system/threads.cpp)
+  system/cores.cpp system/host_description.cpp system/rank.cpp system/threads.cpp)
 target_link_libraries(outboard_core PUBLIC outboard_base nlohmann_json::nlohmann_json)
-
-# A library that is loaded into other people's programs. It carries its own C++ runtime, hidden:
-# loading the system's would keep a program from loading the newer one that it ships.
-function(outboard_add_module name export)
-  add_library(${name} MODULE ${ARGN})
-  set(script ${CMAKE_CURRENT_BINARY_DIR}/${name}.map)
-  file(CONFIGURE OUTPUT ${script} CONTENT "{ global: ${export}; local: *; };\n")
-  target_link_options(${name} PRIVATE LINKER:--version-script=${script} LINKER:--gc-sections)
-  if(NOT OUTBOARD_SANITIZE)
-    target_link_options(${name} PRIVATE -static-libstdc++ LINKER:--no-undefined)
-  endif()
-  install(TARGETS ${name} DESTINATION lib)
-endfunction()
 
 outboard_add_module(outboard_device_emulated outboard_device_plugin
   devices/emulated/device.cpp devices/emulated/queue.cpp devices/emulated/solver.cpp)
@@ -41,7 +33,8 @@ target_link_libraries(outboard_device_emulated PRIVATE outboard_base)
 if(OUTBOARD_CUDA AND OUTBOARD_CUDA_HEADERS)
   outboard_add_module(outboard_device_cuda outboard_device_plugin
     devices/cuda/context.cpp devices/cuda/device.cpp devices/cuda/exit_guard.cpp
-    devices/cuda/libraries.cpp devices/cuda/queue.cpp devices/cuda/routines.cpp)
+    devices/cuda/foreign_memory.cpp devices/cuda/libraries.cpp devices/cuda/queue.cpp
+    devices/cuda/routines.cpp)
   target_include_directories(outboard_device_cuda SYSTEM PRIVATE ${OUTBOARD_CUDA_HEADERS})
   cmake_path(GET OUTBOARD_CUDA_HEADERS PARENT_PATH cuda_root)
   target_compile_definitions(outboard_device_cuda PRIVATE OUTBOARD_CUDA_ROOT="${cuda_root}")
@@ -66,25 +59,50 @@ if(OUTBOARD_CUDA AND OUTBOARD_CUDA_HEADERS)
   endif()
 endif()
 
+# The engine of a process, with the library's functions and the interposer's way in.
+set(routines_header ${PROJECT_BINARY_DIR}/include/outboard/routines.h)
+set(routines_source ${CMAKE_CURRENT_BINARY_DIR}/routines.cpp)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include/outboard)
+outboard_add_generator(generate_routines api/generate.cpp)
+add_custom_command(OUTPUT ${routines_header} ${routines_source}
+  COMMAND generate_routines ${routines_header} ${routines_source} DEPENDS generate_routines)
+add_custom_target(outboard_routines DEPENDS ${routines_header})
+add_dependencies(outboard_generated outboard_routines)
+
+outboard_add_library(outboard_library outboard "outboard_*"
+  api/block.cpp api/control.cpp api/devices.cpp api/heap.cpp api/host_lapack.cpp api/memory.cpp
+  api/operands.cpp api/routine.cpp api/status.cpp api/transfer.cpp
+  engine/engine.cpp engine/entry.cpp ${routines_source})
+set_target_properties(outboard_library PROPERTIES OUTPUT_NAME outboard)
+add_dependencies(outboard_library outboard_routines)
+target_include_directories(outboard_library PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+  $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>)
+target_link_libraries(outboard_library PRIVATE outboard_core)
+target_link_options(outboard_library PRIVATE LINKER:-Bsymbolic-functions)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/outboard DESTINATION include)
+install(FILES ${routines_header} DESTINATION include/outboard)
+
 # A sanitized library cannot be preloaded into an ordinary program.
 if(OUTBOARD_SANITIZE)
   return()
 endif()
 
-outboard_add_module(outboard_engine outboard_engine_attach engine/entry.cpp)
-target_link_libraries(outboard_engine PRIVATE outboard_core)
-
 # The interposer lands in every child process, so it needs libc alone. It makes no sibling calls:
 # they would reuse stack slots for hidden Fortran lengths that a C caller never pushed.
-add_library(outboard_preload MODULE
+add_library(outboard_interposer OBJECT
   preload/arrays.cpp preload/binding.cpp preload/elf_object.cpp preload/engine_link.cpp
-  preload/exports.cpp preload/libraries.cpp preload/lookup.cpp preload/trampoline.cpp)
-target_include_directories(outboard_preload PRIVATE .)
-target_compile_options(outboard_preload PRIVATE
+  preload/exports.cpp preload/libraries.cpp preload/lookup.cpp preload/rebind.cpp
+  preload/trampoline.cpp)
+target_include_directories(outboard_interposer PUBLIC .)
+target_compile_options(outboard_interposer PRIVATE
   -fno-exceptions -fno-rtti -fasynchronous-unwind-tables -fno-optimize-sibling-calls)
+
+add_library(outboard_preload SHARED)
 target_link_options(outboard_preload PRIVATE -nodefaultlibs LINKER:--no-undefined)
-target_link_libraries(outboard_preload PRIVATE ${CMAKE_DL_LIBS} c gcc)
-install(TARGETS outboard_preload DESTINATION lib)
+target_link_libraries(outboard_preload PRIVATE outboard_interposer ${CMAKE_DL_LIBS} c gcc)
+# A linker would drop the BLAS that comes after it, if the program calls only names that it has too.
+target_link_options(outboard_preload INTERFACE LINKER:--no-as-needed)
+outboard_export(outboard_preload offload)
 
 add_executable(outboard
   cli/bench.cpp cli/devices.cpp cli/doctor.cpp cli/main.cpp cli/program.cpp cli/run.cpp

@@ -8,7 +8,7 @@ add_executable(engine_tests
   engine/team_test.cpp
   host/host_workspace_test.cpp host/plain_kernels_test.cpp
   lapack/drivers_test.cpp
-  plan/cost_test.cpp plan/schedule_test.cpp plan/what_if_test.cpp
+  plan/cost_test.cpp plan/schedule_test.cpp plan/what_if_test.cpp plan/work_division_test.cpp
   report/savings_test.cpp
   settings/values_test.cpp
   support/problem.cpp
@@ -18,6 +18,7 @@ target_link_libraries(engine_tests PRIVATE outboard_core GTest::gtest_main)
 add_dependencies(engine_tests outboard_device_emulated)
 gtest_discover_tests(engine_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 
+add_subdirectory(library)
 if(NOT OUTBOARD_SANITIZE)
   add_subdirectory(clients)
 endif()

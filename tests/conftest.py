@@ -74,6 +74,13 @@ class Launcher:
             "OUTBOARD_REPORT_JSON": "report.json",
         }
 
+    def linked(self, variables, *program, **arguments):
+        """Runs a program that links Outboard, without the launcher. It has `report` too."""
+        env = variables | {"OUTBOARD_REPORT_JSON": "report.json"} | arguments.pop("env", {})
+        result = self.execute(*program, env=env, **arguments)
+        result.report = self.read_report()
+        return result
+
     def read_report(self):
         report = json.loads((self.folder / "report.json").read_text())
         assert report["version"] == 1
@@ -123,3 +130,45 @@ def emulated():
 def forced(request):
     """Options that force calls onto each device in turn."""
     return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
+def device(forced):
+    """The variable that gives a linked program each device in turn."""
+    return {"OUTBOARD_DEVICE": forced[1]}
+
+
+@pytest.fixture
+def no_device():
+    return {"CUDA_VISIBLE_DEVICES": ""}
+
+
+class Installed:
+    """An installed tree that has since been moved."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.prefix = Path(os.environ.get("INSTALLED_TREE", folder / "moved tree"))
+        if not self.prefix.exists():
+            install = ["cmake", "--install", BUILD, "--prefix", folder / "first"]
+            subprocess.run(install, check=True, stdout=subprocess.DEVNULL)
+            (folder / "first").rename(self.prefix)
+
+    def build(self, source, *flags):
+        """Compiles a C or C++ file, once. `source` is relative to the repository."""
+        source = BUILD.parent / source
+        program = self.folder / f"{source.name}-{hash(flags):x}"
+        if not program.exists():
+            compiler = ["cc"] if source.suffix == ".c" else ["c++", "-std=c++17"]
+            include, lib = self.prefix / "include", self.prefix / "lib"
+            paths = [f"-I{include}", f"-L{lib}", f"-Wl,-rpath,{lib}"]
+            warnings = ["-Wall", "-Wextra", "-Werror"]
+            subprocess.run(
+                [*compiler, *warnings, source, "-o", program, *paths, *flags], check=True
+            )
+        return program
+
+
+@pytest.fixture(scope="session")
+def installed(tmp_path_factory):
+    return Installed(tmp_path_factory.mktemp("installed"))

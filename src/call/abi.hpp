@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <tuple>
 #include <type_traits>
 #include <utility>
 
@@ -32,13 +33,16 @@ struct Library {
   const Library& arithmetic() const { return blas == nullptr ? *this : *blas; }
 };
 
+struct Inspection;
+
 // A call as the program made it. Each argument is given by the address of its value, as Fortran
 // does, whichever convention the program used.
 struct RawCall {
   Function function;
   int order = cblas_column_major;
   std::array<const void*, most_arguments> arguments{};
-  std::uint64_t work = UINT64_MAX;  // see plan/threshold.hpp
+  std::uint64_t work = UINT64_MAX;   // see plan/threshold.hpp
+  Inspection* inspection = nullptr;  // filled in as the call is decoded
 };
 
 constexpr std::int64_t integer_bytes(IntegerWidth width) {
@@ -91,6 +95,22 @@ template <typename... Addresses>
 [[gnu::always_inline]] inline Returned call_fortran(void* function, Addresses... arguments) {
   constexpr std::size_t length = 1;
   return call_function(function, arguments..., length, length, length, length);
+}
+
+// The same for a routine that is known only at run time: every argument past its own is a length.
+template <typename Result = Returned>
+Result call_raw(void* function, const RawCall& raw) {
+  std::array<std::uintptr_t, most_arguments + 4> words{};
+  words.fill(1);
+  for (std::size_t position = 0; position < row_of(raw.function.routine).arguments.size();
+       ++position) {
+    words[position] = reinterpret_cast<std::uintptr_t>(raw.arguments[position]);
+  }
+  return std::apply(
+      [&](auto... word) {
+        return reinterpret_cast<Result (*)(decltype(word)...)>(function)(word...);
+      },
+      words);
 }
 
 }  // namespace outboard

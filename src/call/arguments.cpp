@@ -80,9 +80,9 @@ std::optional<Call> decode(const RawCall& raw, Convention convention, IntegerWid
   read_operands(read, call);
 
   const Transpose forbidden = call.hermitian() ? Transpose::plain : Transpose::conjugate;
-  if (!read.valid() || (call.family() == Family::rank_update && call.transpose_a == forbidden)) {
-    return std::nullopt;
-  }
+  read.require(call.family() != Family::rank_update || call.transpose_a != forbidden,
+               Argument::transpose_a);
+  if (!read.valid()) return std::nullopt;
   if (raw.order == cblas_row_major) transpose_equation(call);
   return call;
 }

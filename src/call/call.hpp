@@ -75,6 +75,7 @@ struct Call {
            static_cast<double>(depth());
   }
 
+  bool any_resident() const { return a.resident || b.resident || c.resident; }
   bool output_overlaps_input() const { return may_overlap(c, a) || may_overlap(c, b); }
 };
 

@@ -46,10 +46,14 @@ class Decoder {
 
  private:
   bool has(Argument argument) const { return takes(call_.function.routine, argument); }
-  Integers integers(Argument argument) const { return {read_.address(argument), width_}; }
+
+  Integers integers(Argument argument, std::int64_t length) const {
+    const Precision as_wide = width_ == IntegerWidth::wide ? Precision::d : Precision::s;
+    return {read_.vector(argument, length, as_wide).data, width_};
+  }
 
   Operand vector(Argument argument, std::int64_t length, Precision precision) const {
-    return {{static_cast<std::byte*>(read_.address(argument)), length, 1, length, precision}};
+    return {read_.vector(argument, length, precision)};
   }
   Operand real_values() const { return vector(values, shorter_, real_part(call_.precision())); }
 
@@ -67,7 +71,7 @@ class Decoder {
     const Routine routine = call_.function.routine;
     call_.factored = routine != Routine::getrf && routine != Routine::gesv &&
                      routine != Routine::potrf && routine != Routine::posv;
-    call_.pivots = integers(pivots);
+    call_.pivots = integers(pivots, shorter_);
     if (!call_.factored) call_.factor = call_.a;
     if (has(b)) {
       call_.solution = call_.b = {read_.matrix(b, ldb, rows_, read_.size(nrhs))};
@@ -80,7 +84,7 @@ class Decoder {
     call_.tau = vector(tau, number, call_.precision());
     if (!has(nb)) return;
     const std::int64_t block = read_.size(nb);
-    read_.require(block >= 1 && (block <= number || number == 0));
+    read_.require(block >= 1 && (block <= number || number == 0), nb);
     call_.blocks = {read_.matrix(t, ldt, block, number)};
   }
 
@@ -97,10 +101,11 @@ class Decoder {
     scalars_of_reflectors(number);
     if (has(b)) {
       require_adjoint();
-      read_.require(number <= order);
+      read_.require(number <= order, k);
       call_.solution = call_.b = {read_.matrix(b, ldb, rows_, columns_)};
     } else {
-      read_.require(number <= columns_ && columns_ <= rows_);
+      read_.require(columns_ <= rows_, n);
+      read_.require(number <= columns_, k);
       call_.left = {read_.matrix(a, lda, rows_, columns_)};
     }
   }
@@ -116,7 +121,7 @@ class Decoder {
     }
     call_.values = real_values();
     call_.rcond = read_.real(rcond);
-    call_.count = integers(count);
+    call_.count = integers(count, 1);
   }
 
   void symmetric_eigen() {
@@ -126,7 +131,7 @@ class Decoder {
     if (vectors) call_.left = {call_.a.stored};
     if (!has(itype)) return;
     call_.pencil = read_.size(itype);
-    read_.require(call_.pencil >= 1 && call_.pencil <= 3);
+    read_.require(call_.pencil >= 1 && call_.pencil <= 3, itype);
     call_.factor = call_.b = {read_.matrix(b, ldb, rows_, rows_), call_.a.stored_part};
   }
 
@@ -136,15 +141,19 @@ class Decoder {
     Range positions{0, rows_};
     if (kind == 'V') {
       chosen = {read_.real(lowest), read_.real(highest)};
-      read_.require(rows_ == 0 || chosen.lowest < chosen.highest);
+      read_.require(rows_ == 0 || chosen.lowest < chosen.highest, highest);
     } else if (kind == 'I') {
       chosen.positions = positions = {read_.size(first) - 1, read_.size(last)};
-      read_.require(positions.begin >= 0 && positions.end <= rows_ &&
-                    (positions.size() > 0 || (rows_ == 0 && positions.size() == 0)));
+      read_.require(positions.begin >= 0 && positions.begin < std::max<std::int64_t>(rows_, 1),
+                    first);
+      read_.require(
+          positions.end <= rows_ && (positions.size() > 0 || (rows_ == 0 && positions.size() == 0)),
+          last);
     }
-    call_.count = integers(count);
+    call_.count = integers(count, 1);
     call_.left = optional(vectors, left, ldleft, rows_, positions.size());
-    if (vectors && kind != 'V' && positions.size() == rows_) call_.support = integers(support);
+    const Integers bounds = integers(support, vectors ? 2 * positions.size() : 0);
+    if (vectors && kind != 'V' && positions.size() == rows_) call_.support = bounds;
   }
 
   void svd() {
@@ -152,7 +161,7 @@ class Decoder {
     char right_job = has(job_right) ? read_.letter(job_right, "NASO") : left_job;
     // gesdd overwrites A with whichever factor has its shape.
     if (!has(job_right) && left_job == 'O') (rows_ >= columns_ ? right_job : left_job) = 'S';
-    read_.require(left_job != 'O' || right_job != 'O');
+    read_.require(left_job != 'O' || right_job != 'O', job_right);
     const auto own_array = [](char letter) { return letter == 'A' || letter == 'S'; };
     call_.values = real_values();
     call_.left =
@@ -168,11 +177,23 @@ class Decoder {
     call_.right = optional(read_.letter(job_right, "NV") == 'V', right, ldright, rows_, rows_);
     call_.values = vector(values, rows_, call_.precision());
     call_.imaginary = vector(imaginary, rows_, call_.precision());
-    call_.unsupported = read_.letter(balanc, "BNPS") != 'B' || read_.letter(sense, "NEVB") != 'N';
+    if (has(balanc)) expert_eigen();
   }
 
-  Operand real_number(void* address) const {
-    return {{static_cast<std::byte*>(address), 1, 1, 1, real_part(call_.precision())}};
+  // Only the host writes these arrays, so they are read for the inspection alone.
+  void expert_eigen() {
+    const char numbers = read_.letter(sense, "NEVB");
+    call_.unsupported = read_.letter(balanc, "BNPS") != 'B' || numbers != 'N';
+    const bool of_values = numbers == 'E' || numbers == 'B';
+    const bool both = read_.letter(job, "NV") == 'V' && read_.letter(job_right, "NV") == 'V';
+    read_.require(both || !of_values, sense);
+    const Precision real = real_part(call_.precision());
+    integers(ilo, 1);
+    integers(ihi, 1);
+    vector(scale, rows_, real);
+    vector(anorm, 1, real);
+    vector(rconde, of_values ? rows_ : 0, real);
+    vector(rcondv, numbers == 'V' || numbers == 'B' ? rows_ : 0, real);
   }
 
   char norm_letter(std::string_view letters) {
@@ -184,8 +205,9 @@ class Decoder {
   void condition() {
     norm_letter("O1I");
     call_.norm_of_a = read_.real(anorm);
-    read_.require(!(call_.norm_of_a < 0));
-    call_.condition = real_number(read_.address(rcond));
+    read_.require(!(call_.norm_of_a < 0), anorm);
+    call_.condition = vector(rcond, 1, real_part(call_.precision()));
+    if (read_.address(work) == nullptr) return;
     // LAPACK's own latdf reads a nearly null vector from the workspace.
     call_.right = vector(work, 2 * rows_, call_.precision()).block({rows_, 2 * rows_}, {0, 1});
   }
@@ -193,7 +215,7 @@ class Decoder {
   void norm_into(std::byte* returned) {
     const char letter = norm_letter("O1IMFE");
     call_.unsupported = letter == 'F' || letter == 'E';
-    call_.values = real_number(returned);
+    call_.values = {{returned, 1, 1, 1, real_part(call_.precision())}};
   }
 
   Reader read_;

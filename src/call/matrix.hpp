@@ -29,6 +29,7 @@ struct Matrix {
   std::int64_t columns = 0;
   std::int64_t stride = 1;  // elements from one column to the next
   Precision precision = Precision::d;
+  bool resident = false;  // an operand that the program itself keeps on the device
 
   bool empty() const { return rows == 0 || columns == 0; }
   bool contiguous() const { return stride == rows || columns == 1; }
@@ -47,8 +48,12 @@ struct Matrix {
 
   Matrix block(Range block_rows, Range block_columns) const {
     const bool nothing = block_rows.size() == 0 || block_columns.size() == 0;
-    return {nothing ? data : at(block_rows.begin, block_columns.begin), block_rows.size(),
-            block_columns.size(), stride, precision};
+    return {nothing ? data : at(block_rows.begin, block_columns.begin),
+            block_rows.size(),
+            block_columns.size(),
+            stride,
+            precision,
+            resident};
   }
 
   Range rows_in(Part part, std::int64_t column) const {

@@ -8,6 +8,7 @@
 
 #include "call/abi.hpp"
 #include "call/call.hpp"
+#include "call/inspection.hpp"
 
 namespace outboard {
 
@@ -33,7 +34,14 @@ class Reader {
       : raw_(raw), convention_(convention), width_(width) {}
 
   bool valid() const { return valid_; }
-  void require(bool condition) { valid_ = valid_ && condition; }
+
+  // Returns the condition. If it is false, `argument` is to blame.
+  bool require(bool condition, Argument argument) {
+    if (condition) return true;
+    valid_ = false;
+    if (raw_.inspection != nullptr) raw_.inspection->blame(position_of(routine(), argument));
+    return false;
+  }
 
   void* address(Argument argument) const {
     const int position = position_of(raw_.function.routine, argument);
@@ -45,8 +53,7 @@ class Reader {
     const auto* value = static_cast<const char*>(address(argument));
     char found = value == nullptr ? letters[0] : *value;
     if (found >= 'a' && found <= 'z') found = static_cast<char>(found - 'a' + 'A');
-    require(letters.find(found) != std::string_view::npos);
-    return valid_ ? found : letters[0];
+    return require(letters.find(found) != std::string_view::npos, argument) ? found : letters[0];
   }
 
   int flag(Argument argument) {
@@ -56,8 +63,8 @@ class Reader {
     }
     const auto choice =
         read_size(address(argument), IntegerWidth::narrow) - spelling.first_cblas_value;
-    require(choice >= 0 && choice < std::ssize(spelling.letters));
-    return valid_ ? static_cast<int>(choice) : 0;
+    const bool known = choice >= 0 && choice < std::ssize(spelling.letters);
+    return require(known, argument) ? static_cast<int>(choice) : 0;
   }
 
   Part triangle() {
@@ -76,8 +83,9 @@ class Reader {
   }
 
   std::int64_t size(Argument argument) {
-    require(integer(argument) >= 0);
-    return integer(argument);
+    const std::int64_t value = integer(argument);
+    require(value >= 0, argument);
+    return value;
   }
 
   // A real scalar, or the real part of a complex one.
@@ -99,13 +107,28 @@ class Reader {
                 Transpose transpose = Transpose::none) {
     if (!takes(raw_.function.routine, data)) return {.precision = raw_.function.precision};
     if ((transpose != Transpose::none) != (raw_.order == cblas_row_major)) std::swap(rows, columns);
-    const Matrix view{static_cast<std::byte*>(address(data)), rows, columns, size(stride),
-                      raw_.function.precision};
-    require(view.stride >= std::max<std::int64_t>(rows, 1));
+    const Matrix view =
+        array(data, {nullptr, rows, columns, integer(stride), raw_.function.precision});
+    require(view.stride >= std::max<std::int64_t>(rows, 1), stride);
+    return view;
+  }
+
+  Matrix vector(Argument data, std::int64_t length, Precision precision) const {
+    return array(data, {nullptr, length, 1, length, precision});
+  }
+
+  // An argument's memory, in this shape.
+  Matrix array(Argument data, Matrix view) const {
+    const int position = position_of(routine(), data);
+    if (position < 0) return view;
+    view.data = static_cast<std::byte*>(const_cast<void*>(raw_.arguments[position]));
+    if (raw_.inspection != nullptr) raw_.inspection->note(position, view);
     return view;
   }
 
  private:
+  Routine routine() const { return raw_.function.routine; }
+
   const RawCall& raw_;
   Convention convention_;
   IntegerWidth width_;

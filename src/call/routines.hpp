@@ -21,6 +21,51 @@
   X(trmm, trmm, 11, any)          \
   X(trsm, trsm, 11, any)
 
+// Levels 1 and 2, which the library has and the interposer leaves alone.
+#define OUTBOARD_VECTOR_ROUTINES(X) \
+  X(swap, swap, 5, any)             \
+  X(copy, copy, 5, any)             \
+  X(scal, scal, 4, any)             \
+  X(real_scal, scal, 4, complex)    \
+  X(axpy, axpy, 6, any)             \
+  X(rot, rot, 7, any)               \
+  X(rotm, rotm, 6, real)            \
+  X(rotg, rotg, 4, any)             \
+  X(rotmg, rotmg, 5, real)          \
+  X(dot, dot, 5, real)              \
+  X(dotu, dotu, 5, complex)         \
+  X(dotc, dotc, 5, complex)         \
+  X(dsdot, dot, 5, single)          \
+  X(sdsdot, dsdot, 6, single)       \
+  X(nrm2, nrm2, 3, any)             \
+  X(asum, asum, 3, any)             \
+  X(iamax, amax, 3, any)            \
+  X(gemv, gemv, 11, any)            \
+  X(gbmv, gbmv, 13, any)            \
+  X(symv, symv, 10, real)           \
+  X(hemv, hemv, 10, complex)        \
+  X(sbmv, sbmv, 11, real)           \
+  X(hbmv, hbmv, 11, complex)        \
+  X(spmv, spmv, 9, real)            \
+  X(hpmv, hpmv, 9, complex)         \
+  X(trmv, trmv, 8, any)             \
+  X(trsv, trsv, 8, any)             \
+  X(tbmv, tbmv, 9, any)             \
+  X(tbsv, tbsv, 9, any)             \
+  X(tpmv, tpmv, 7, any)             \
+  X(tpsv, tpsv, 7, any)             \
+  X(ger, ger, 9, real)              \
+  X(geru, geru, 9, complex)         \
+  X(gerc, gerc, 9, complex)         \
+  X(syr, syr, 7, real)              \
+  X(her, her, 7, complex)           \
+  X(spr, spr, 6, real)              \
+  X(hpr, hpr, 6, complex)           \
+  X(syr2, syr2, 9, real)            \
+  X(her2, her2, 9, complex)         \
+  X(spr2, spr2, 8, real)            \
+  X(hpr2, hpr2, 8, complex)
+
 #define OUTBOARD_LAPACK_ROUTINES(X)    \
   X(getrf, getrf, 6, any)              \
   X(getrs, getrs, 9, any)              \
@@ -79,12 +124,14 @@
 // It has a CBLAS form alone.
 #define OUTBOARD_BATCH_ROUTINES(X) X(gemm_batch, gemm_batch, 15, any)
 
-#define OUTBOARD_ROUTINES(X) \
+#define OUTBOARD_ROUTINES(X)  \
+  OUTBOARD_VECTOR_ROUTINES(X) \
   OUTBOARD_BLAS_ROUTINES(X) OUTBOARD_BATCH_ROUTINES(X) OUTBOARD_LAPACK_ROUTINES(X)
 
 namespace outboard {
 
-enum class Precision : std::uint8_t { s, d, c, z };
+// `bytes` is no routine's. It is for copying elements of any other type.
+enum class Precision : std::uint8_t { s, d, c, z, bytes };
 inline constexpr std::array precisions{Precision::s, Precision::d, Precision::c, Precision::z};
 
 constexpr bool is_complex(Precision precision) {
@@ -96,6 +143,7 @@ constexpr bool is_single(Precision precision) {
 }
 
 constexpr std::int64_t element_bytes(Precision precision) {
+  if (precision == Precision::bytes) return 1;
   return std::int64_t{is_single(precision) ? 4 : 8} * (is_complex(precision) ? 2 : 1);
 }
 
@@ -112,7 +160,7 @@ enum class Routine : std::uint8_t { OUTBOARD_ROUTINES(OUTBOARD_ENUMERATOR) };
 #undef OUTBOARD_ENUMERATOR
 
 // R's LINPACK routines exist in double precision alone, under their plain Fortran names.
-enum class Domain : std::uint8_t { any, real, complex, linpack };
+enum class Domain : std::uint8_t { any, real, complex, single, linpack };
 
 struct RoutineRow {
   Routine routine;
@@ -125,6 +173,10 @@ struct RoutineRow {
   RoutineRow{Routine::routine, #name, signatures::routine, Domain::domain},
 inline constexpr std::array routines{OUTBOARD_ROUTINES(OUTBOARD_ROW)};
 #undef OUTBOARD_ROW
+
+constexpr bool works_on_vectors(Routine routine) {
+  return routine < Routine::gemm;
+}
 
 constexpr bool is_lapack(Routine routine) {
   return routine >= Routine::getrf;
@@ -167,13 +219,23 @@ struct Function {
   }
   constexpr bool exists() const {
     if (row_of(routine).domain == Domain::linpack) return precision == Precision::d;
+    if (row_of(routine).domain == Domain::single) return precision == Precision::s;
     return row_of(routine).domain != (is_complex(precision) ? Domain::real : Domain::complex);
   }
 
   // The plain name, null-terminated.
   constexpr std::array<char, 12> name() const {
-    std::array<char, 12> text{"sdcz"[static_cast<std::size_t>(precision)]};
-    std::size_t length = 1;
+    using enum Routine;
+    std::array<char, 12> text{};
+    std::size_t length = 0;
+    const auto add = [&](Precision of) { text[length++] = "sdcz"[static_cast<std::size_t>(of)]; };
+    // Level 1 also names the type of a result, before that of the vectors, or of a scalar, after.
+    if (routine == iamax) text[length++] = 'i';
+    if (routine == dsdot) add(Precision::d);
+    if (is_complex(precision) && (routine == nrm2 || routine == asum)) add(real_part(precision));
+    add(precision);
+    if (is_complex(precision) && (routine == real_scal || routine == rot))
+      add(real_part(precision));
     for (const char letter : row_of(routine).name) text[length++] = letter;
     return text;
   }
@@ -204,8 +266,11 @@ constexpr std::span<const Function> functions_between(Routine first, Routine end
   return std::span(all_functions).subspan(begin, size);
 }
 
-// The functions that make a Call, and a LapackCall.
+// The functions that make a VectorCall, a Call, and a LapackCall.
+inline constexpr std::span vector_functions = functions_between(Routine::swap, Routine::gemm);
 inline constexpr std::span blas_functions = functions_between(Routine::gemm, Routine::gemm_batch);
 inline constexpr std::span lapack_functions = functions_between(Routine::getrf, Routine::geqp3);
+inline constexpr std::span intercepted_functions =
+    std::span(all_functions).subspan(vector_functions.size());
 
 }  // namespace outboard

@@ -17,6 +17,10 @@ enum class Argument : std::uint8_t {
   m,
   n,
   k,
+  kl,
+  ku,
+  incx,
+  incy,
   groups,
   lda,
   ldb,
@@ -28,6 +32,15 @@ enum class Argument : std::uint8_t {
   a,
   b,
   c,
+  // Of levels 1 and 2 alone.
+  packed,
+  x,
+  y,
+  rotation,  // the five numbers of a modified one
+  cosine,    // these are single numbers, which rotg and rotmg give
+  sine,
+  d1,
+  d2,
   // The rest are LAPACK's alone.
   nrhs,
   itype,
@@ -47,6 +60,8 @@ enum class Argument : std::uint8_t {
   ilo,
   ihi,
   scale,
+  rconde,
+  rcondv,
   nb,
   t,
   ldt,
@@ -67,10 +82,11 @@ enum class Argument : std::uint8_t {
   iwork,
   liwork,
   info,
-  other,  // an address that needs no name
+  other,   // an address that needs no name
+  result,  // a function's value
 };
 
-// Of a level-3 routine's arguments:
+// Of a BLAS routine's arguments:
 constexpr bool is_flag(Argument argument) {
   return argument <= Argument::diagonal;
 }
@@ -83,6 +99,50 @@ constexpr bool is_matrix(Argument argument) {
 
 namespace signatures {
 using enum Argument;
+inline constexpr std::array swap{n, x, incx, y, incy};
+inline constexpr std::array copy = swap;
+inline constexpr std::array scal{n, alpha, x, incx};
+inline constexpr std::array real_scal{n, real_alpha, x, incx};
+inline constexpr std::array axpy{n, alpha, x, incx, y, incy};
+inline constexpr std::array rot{n, x, incx, y, incy, real_alpha, real_beta};
+inline constexpr std::array rotm{n, x, incx, y, incy, rotation};
+inline constexpr std::array rotg{a, b, cosine, sine};
+inline constexpr std::array rotmg{d1, d2, a, alpha, rotation};
+inline constexpr std::array dot = swap;
+inline constexpr std::array dotu = swap;
+inline constexpr std::array dotc = swap;
+inline constexpr std::array dsdot = swap;
+inline constexpr std::array sdsdot = axpy;
+inline constexpr std::array nrm2{n, x, incx};
+inline constexpr std::array asum = nrm2;
+inline constexpr std::array iamax = nrm2;
+
+inline constexpr std::array gemv{transpose_a, m, n, alpha, a, lda, x, incx, beta, y, incy};
+inline constexpr std::array gbmv{transpose_a, m, n, kl, ku, alpha, a, lda, x, incx, beta, y, incy};
+inline constexpr std::array symv{uplo, n, alpha, a, lda, x, incx, beta, y, incy};
+inline constexpr std::array hemv = symv;
+inline constexpr std::array sbmv{uplo, n, k, alpha, a, lda, x, incx, beta, y, incy};
+inline constexpr std::array hbmv = sbmv;
+inline constexpr std::array spmv{uplo, n, alpha, packed, x, incx, beta, y, incy};
+inline constexpr std::array hpmv = spmv;
+inline constexpr std::array trmv{uplo, transpose_a, diagonal, n, a, lda, x, incx};
+inline constexpr std::array trsv = trmv;
+inline constexpr std::array tbmv{uplo, transpose_a, diagonal, n, k, a, lda, x, incx};
+inline constexpr std::array tbsv = tbmv;
+inline constexpr std::array tpmv{uplo, transpose_a, diagonal, n, packed, x, incx};
+inline constexpr std::array tpsv = tpmv;
+inline constexpr std::array ger{m, n, alpha, x, incx, y, incy, a, lda};
+inline constexpr std::array geru = ger;
+inline constexpr std::array gerc = ger;
+inline constexpr std::array syr{uplo, n, real_alpha, x, incx, a, lda};
+inline constexpr std::array her = syr;
+inline constexpr std::array spr{uplo, n, real_alpha, x, incx, packed};
+inline constexpr std::array hpr = spr;
+inline constexpr std::array syr2{uplo, n, alpha, x, incx, y, incy, a, lda};
+inline constexpr std::array her2 = syr2;
+inline constexpr std::array spr2{uplo, n, alpha, x, incx, y, incy, packed};
+inline constexpr std::array hpr2 = spr2;
+
 inline constexpr std::array gemm{transpose_a, transpose_b, m,   n,    k, alpha, a,
                                  lda,         b,           ldb, beta, c, ldc};
 inline constexpr std::array symm{side, uplo, m, n, alpha, a, lda, b, ldb, beta, c, ldc};
@@ -148,10 +208,10 @@ inline constexpr std::array complex_geev{
     job, job_right, n, a, lda, values, left, ldleft, right, ldright, work, lwork, rwork, info};
 inline constexpr std::array geevx{
     balanc, job, job_right, sense, n, a, lda, values, imaginary, left, ldleft, right, ldright, ilo,
-    ihi, scale, anorm, other, other, work, lwork, other, info};
+    ihi, scale, anorm, rconde, rcondv, work, lwork, iwork, info};
 inline constexpr std::array complex_geevx{
     balanc, job, job_right, sense, n, a, lda, values, left, ldleft, right, ldright, ilo, ihi, scale,
-    anorm, other, other, work, lwork, rwork, info};
+    anorm, rconde, rcondv, work, lwork, rwork, info};
 inline constexpr std::array geqrt{m, n, nb, a, lda, t, ldt, work, info};
 inline constexpr std::array gemqrt{
     side, transpose_a, m, n, k, nb, a, lda, t, ldt, b, ldb, work, info};

@@ -11,6 +11,7 @@
 #include "engine/accelerator.hpp"
 #include "engine/division.hpp"
 #include "host/host_blas.hpp"
+#include "host/system_blas.hpp"
 #include "settings/values.hpp"
 #include "system/stopwatch.hpp"
 

@@ -1,8 +1,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <cstdlib>
-#include <fstream>
 #include <nlohmann/json.hpp>
 
 #include "cli/commands.hpp"
@@ -10,28 +8,15 @@
 #include "devices/catalog.hpp"
 #include "engine/accelerator.hpp"
 #include "host/host_blas.hpp"
+#include "host/system_blas.hpp"
 #include "report/render.hpp"
-#include "system/cores.hpp"
+#include "system/host_description.hpp"
 #include "system/stopwatch.hpp"
 
 namespace outboard::cli {
 namespace {
 
 using Json = nlohmann::ordered_json;
-
-// The text after the colon, on the first line of a file under /proc that starts with `key`.
-std::string proc_field(const char* path, std::string_view key) {
-  std::ifstream file(path);
-  for (std::string line; std::getline(file, line);) {
-    const std::size_t value = line.find_first_not_of(" \t", line.find(':') + 1);
-    if (line.starts_with(key) && value != std::string::npos) return line.substr(value);
-  }
-  return {};
-}
-
-std::int64_t proc_number(const char* path, std::string_view key) {
-  return std::strtoll(proc_field(path, key).c_str(), nullptr, 10);
-}
 
 double host_flops(const Library& library, Precision precision) {
   for (std::int64_t order = 128;; order *= 2) {
@@ -59,11 +44,7 @@ Json entry(const std::string& id, const DeviceDescription& description, std::int
 }
 
 Json describe_host() {
-  const std::string model = proc_field("/proc/cpuinfo", "model name");
-  Json host = entry("host",
-                    {model.empty() ? "CPU" : model, proc_number("/proc/meminfo", "MemTotal") * 1024,
-                     usable_cores(), static_cast<int>(proc_number("/proc/cpuinfo", "cpu MHz"))},
-                    proc_number("/proc/meminfo", "MemAvailable") * 1024);
+  Json host = entry("host", host_description(), host_free_memory());
   if (const std::optional<SystemBlas> blas = load_system_blas()) {
     FlopRates flops;
     for (const Precision precision : precisions) {

@@ -13,8 +13,8 @@
 #include "engine/accelerator.hpp"
 #include "engine/division.hpp"
 #include "engine/entry.hpp"
-#include "host/host_blas.hpp"
 #include "host/plain_kernels.hpp"
+#include "host/system_blas.hpp"
 
 namespace outboard::cli {
 namespace {

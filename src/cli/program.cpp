@@ -71,7 +71,7 @@ bool has_interpreter(std::ifstream& file, const Elf64_Ehdr& header) {
 std::set<std::string> served_names() {
   std::set<std::string> names;
   for (const preload::NamingRow& naming : preload::namings) {
-    for (const Function function : all_functions) {
+    for (const Function function : intercepted_functions) {
       if (is_lapack(function.routine) && naming.convention == Convention::cblas) continue;
       names.insert(fmt::format("{}{}{}", naming.prefix, function.name().data(), naming.suffix));
     }

@@ -5,6 +5,7 @@
 #include <link.h>
 
 #include <algorithm>
+#include <climits>
 
 #include "devices/cuda/visibility.hpp"
 #include "devices/placement.hpp"
@@ -55,7 +56,9 @@ std::filesystem::path library_directory() {
   dladdr1(reinterpret_cast<void*>(&library_directory), &info, reinterpret_cast<void**>(&object),
           RTLD_DL_LINKMAP);
   const bool in_executable = *object->l_name == '\0';
-  if (!in_executable) return std::filesystem::path(object->l_name).parent_path();
+  // The name may be relative to a directory that the program has since left, and the origin is not.
+  std::array<char, PATH_MAX> origin{};
+  if (!in_executable && dlinfo(object, RTLD_DI_ORIGIN, origin.data()) == 0) return origin.data();
   return std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() / "lib";
 }
 

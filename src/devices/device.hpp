@@ -5,11 +5,13 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <vector>
 
 #include "call/call.hpp"
+#include "call/vector_call.hpp"
 #include "devices/solver.hpp"
 #include "plan/rates.hpp"
 #include "settings/device_choice.hpp"
@@ -30,7 +32,12 @@ class Queue {
 
   virtual void upload(const Matrix& device, const Matrix& host) = 0;
   virtual void download(const Matrix& host, const Matrix& device) = 0;
+  // Within the device, between views that do not overlap.
+  virtual void copy(const Matrix& to, const Matrix& from) = 0;
   virtual void compute(const Call& call) = 0;
+  // Not an empty or unsupported call, one that widens, or one of level 2 with alpha = 0. Its result
+  // is there once the call has succeeded.
+  virtual void compute(const VectorCall& call) = 0;
 
   // How many queued operations have yet to succeed. Does not wait; throws if one has failed.
   virtual std::int64_t pending() = 0;
@@ -38,13 +45,26 @@ class Queue {
   // Waits until nothing queued can touch memory any more. Returns how many of the operations, the
   // latest ones, are not known to have succeeded.
   virtual std::int64_t drain() noexcept = 0;
+
+  // Waits for every operation, and throws if one has failed.
+  void finish() {
+    drain();
+    pending();
+  }
 };
+
+// Counting a queue's operations adds about a microsecond to each. Without it, `finish` is the only
+// way to learn of them.
+enum class Counting : std::uint8_t { on, off };
 
 struct DeviceDescription {
   std::string name;
   std::int64_t total_memory = 0;
   int cores = 0;
   int megahertz = 0;
+  int threads = 0;
+  bool can_map = false;
+  int row_alignment = 1;  // bytes, for an image in mapped memory
 };
 
 // A started device. It must outlive its queues. One thread uses it at a time, but not always the
@@ -64,12 +84,21 @@ class Device {
   // Waits for any of a solver's operations that still use it.
   virtual void release(std::byte* memory) noexcept = 0;
 
+  // Waits for all work on the device, also the program's own.
+  virtual void synchronize() = 0;
+
+  // For every device of this kind.
   virtual void pin(std::byte* host, std::int64_t bytes) = 0;
+  // Pins it too, and returns the address at which routines can use it in place.
+  virtual std::byte* map(std::byte* host, std::int64_t bytes) = 0;
   virtual void unpin(std::byte* host) noexcept = 0;
+  // Pinned memory that the host does not cache, in whole pages. Null when there is none to be had.
+  virtual std::byte* allocate_write_combined(std::int64_t bytes) = 0;
+  virtual void release_write_combined(std::byte* host) noexcept = 0;
   // Whether queues can copy this view as it is. The answer holds for the present call only.
   virtual bool is_pinned(const Matrix& host) = 0;
 
-  virtual std::unique_ptr<Queue> make_queue() = 0;
+  virtual std::unique_ptr<Queue> make_queue(Counting counting) = 0;
   // Throws Declined if the device cannot do LAPACK. It must outlive the solver, as must `scratch`.
   virtual std::unique_ptr<Solver> make_solver(Scratch& scratch) = 0;
 };
@@ -92,6 +121,9 @@ class Plugin {
   // May load the vendor's driver. Throws if that is unusable.
   virtual int count() = 0;
   virtual std::unique_ptr<Device> start(const DeviceChoice& choice) = 0;
+  // The index of the device, if this is memory that the program has allocated there by the vendor's
+  // own means. Quick, for any thread, and loads no vendor library.
+  virtual std::optional<int> holder_of(const void* address) = 0;
 };
 
 }  // namespace outboard

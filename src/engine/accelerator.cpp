@@ -28,13 +28,16 @@ DeviceRates expected_rates(const DeviceForecast& forecast) {
 }  // namespace
 
 Accelerator::Accelerator(DeviceChoice choice, const Settings& settings)
-    : choice_(std::move(choice)), settings_(settings) {
+    : choice_(std::move(choice)),
+      rank_(settings.rank),
+      memory_cap_(settings.max_memory),
+      threads_(settings.threads) {
   status_.memory = settings.max_memory;
 }
 
 Accelerator::Status Accelerator::status() {
   std::unique_lock lock(status_mutex_);
-  if (status_.started() && !offloader_->failure().empty() && !status_.unusable) {
+  if (status_.started() && !status_.unusable && !offloader_->failure().empty()) {
     status_.unusable = Reason::device_failed;
     status_.problem = offloader_->failure();
   }
@@ -85,14 +88,45 @@ void Accelerator::start() {
   std::unique_ptr<Device> device = load_plugin(choice_.kind).start(choice_);
   const DeviceDescription description = device->describe();
   name_ = fmt::format("{} ({})", description.name, choice_.id());
-  const std::int64_t cap =
-      std::min(settings_.max_memory, description.total_memory / choice_.sharers);
-  const std::int64_t memory = std::min(cap, device->free_memory());
-  offloader_ = std::make_unique<Offloader>(std::move(device), settings_.staging_threads(), cap);
+  own_part_ = description.total_memory / choice_.sharers;
+  free_at_start_ = device->free_memory();
+  offloader_ = std::make_unique<Offloader>(std::move(device), staging_threads(), own_part_);
+  apply_memory_cap();
   start_seconds_ = watch.seconds();
   const std::lock_guard lock(status_mutex_);
   status_.name = name_;
-  status_.memory = memory;
+  started_ = offloader_.get();
+}
+
+int Accelerator::staging_threads() const {
+  return Settings{.threads = threads_, .rank = rank_}.staging_threads();
+}
+
+void Accelerator::apply_memory_cap() {
+  std::int64_t usable = memory_cap_;
+  if (offloader_) {
+    const std::int64_t cap = std::min(usable, own_part_);
+    offloader_->exclusively([&](Device&, Queues&, Stager&, Workspace& room) { room.set_cap(cap); });
+    usable = std::min(cap, free_at_start_);
+  }
+  const std::lock_guard lock(status_mutex_);
+  status_.memory = usable;
+}
+
+// In a forked child, which finds the device unusable, the start's lock may be held for good.
+void Accelerator::set_memory_cap(std::int64_t bytes) {
+  memory_cap_ = bytes;
+  if (status().unusable) return;
+  const std::lock_guard lock(start_mutex_);
+  apply_memory_cap();
+}
+
+void Accelerator::set_threads(int threads) {
+  if (threads_.exchange(threads) == threads || status().unusable) return;
+  const std::lock_guard lock(start_mutex_);
+  if (!offloader_) return;
+  offloader_->exclusively(
+      [&](Device&, Queues&, Stager& stager, Workspace&) { stager.set_threads(staging_threads()); });
 }
 
 void Accelerator::start_solver() {
@@ -117,7 +151,7 @@ void Accelerator::measure(Precision precision) {
   if (!link_measured_) now.rates.start_seconds = start_seconds_ + watch.seconds();
   // Rates under the user's limits, or a rank's, say little about the device. Otherwise an earlier,
   // better measurement stands, since a busy moment must not put the device out of the running.
-  if (!settings_.rank && settings_.threads == 0 && settings_.max_memory == Settings{}.max_memory) {
+  if (!rank_ && threads_ == 0 && memory_cap_ == Settings{}.max_memory) {
     DeviceRates measured = now.rates;
     measured.flops = now.measured_flops;
     const DeviceRates best = remember_rates(identity_, measured);
@@ -141,6 +175,7 @@ void Accelerator::give_up(Reason reason, const std::string& problem) {
 
 void Accelerator::after_fork(bool lost) {
   if (lost && !status_.unusable) status_.unusable = Reason::forked;
+  if (lost) started_ = nullptr;
   status_mutex_.unlock();
 }
 

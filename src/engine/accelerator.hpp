@@ -33,6 +33,7 @@ class Accelerator {
     bool started() const { return !name.empty(); }
   };
 
+  const DeviceChoice& choice() const { return choice_; }
   std::string id() const { return choice_.id(); }
 
   // Looks for the device the first time, which is quick and starts nothing.
@@ -45,6 +46,15 @@ class Accelerator {
   // Whether another thread is starting or measuring it, so that `ready` would wait.
   bool starting() const { return starting_; }
 
+  // Null unless it has started, and in a forked child. It may have failed since.
+  Offloader* started() const { return started_; }
+
+  std::int64_t memory_cap() const { return memory_cap_; }
+  void set_memory_cap(std::int64_t bytes);
+  int staging_threads() const;
+  // Zero is automatic.
+  void set_threads(int threads);
+
   // For pthread_atfork. A child must not touch a device that its parent had begun to start.
   void before_fork() { status_mutex_.lock(); }
   bool touched() const { return touched_; }
@@ -52,12 +62,15 @@ class Accelerator {
 
  private:
   void start();
+  void apply_memory_cap();
   void start_solver();
   void measure(Precision precision);
   void give_up(Reason reason, const std::string& problem);
 
   const DeviceChoice choice_;
-  const Settings settings_;
+  const std::optional<Rank> rank_;
+  std::atomic<std::int64_t> memory_cap_;
+  std::atomic<int> threads_;
 
   std::mutex status_mutex_;  // never held for long
   Status status_;
@@ -71,6 +84,9 @@ class Accelerator {
   std::mutex start_mutex_;
   std::atomic<bool> starting_ = false;
   std::unique_ptr<Offloader> offloader_;
+  std::atomic<Offloader*> started_ = nullptr;
+  std::int64_t own_part_ = 0;  // of its memory, among the ranks
+  std::int64_t free_at_start_ = 0;
   double start_seconds_ = 0;
   bool link_measured_ = false;
 };

@@ -9,8 +9,10 @@
 
 namespace outboard {
 
-inline constexpr const char* engine_file = "liboutboard_engine.so";
+inline constexpr const char* engine_file = "liboutboard.so";
 inline constexpr const char* preload_file = "liboutboard_preload.so";
+// A function that every interposer exports. It attaches that interposer to the engine.
+inline constexpr const char* interposer_mark = "outboard_interposer_attach";
 
 struct EngineEntry {
   // Computes the call and returns true; or returns false, and the interposer forwards it. Invalid

@@ -13,7 +13,8 @@ Matrix fresh_output(const LapackCall& call) {
     const Matrix& host = result.stored;
     const bool in_place = host.data == call.a.stored.data || host.data == call.b.stored.data;
     // How much of syevr's array exists is not known until the eigenvalues are.
-    if (result && !in_place && !(call.count && call.left) && host.bytes() > largest.bytes())
+    if (result && !in_place && !host.resident && !(call.count && call.left) &&
+        host.bytes() > largest.bytes())
       largest = host;
   }
   return largest;

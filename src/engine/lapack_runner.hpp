@@ -17,6 +17,8 @@ class LapackRunner {
   // If it throws, Declined or DeviceError, the host can still make the call.
   void run(const LapackCall& call, Traffic& traffic);
 
+  Solver& solver() { return *solver_; }
+
  private:
   Device& device_;
   Queues& queues_;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "engine/lost_input.hpp"
+#include "engine/vector_runner.hpp"
 #include "system/shield.hpp"
 #include "system/stopwatch.hpp"
 
@@ -19,34 +20,96 @@ void Offloader::start_solver() {
   if (!lapack_) lapack_.emplace(*device_, queues_, stager_, workspace_);
 }
 
-Outcome Offloader::run(const LapackCall& call) {
+template <typename Body>
+Outcome Offloader::attempt(Body&& body) {
   const Shield shield;
   const std::lock_guard lock(mutex_);
   const Stopwatch watch;
   Outcome outcome;
   try {
-    if (failed_) throw DeviceError(failure_);
-    device_->verify();
-    lapack_.value().run(call, outcome.traffic);
+    check();
+    body(outcome);
   } catch (const Declined& declined) {
     note_setback(outcome, declined.reason(), declined.what());
   } catch (const DeviceError& error) {
     note_setback(outcome, Reason::device_failed, error.what());
     workspace_.release();
   } catch (const std::bad_alloc&) {
-    note_setback(outcome, Reason::device_full, "too little host memory for a LAPACK call");
+    note_setback(outcome, Reason::device_full, "too little host memory for a call");
   }
   outcome.device_seconds = watch.seconds();
   return outcome;
+}
+
+Outcome Offloader::run(const LapackCall& call) {
+  return attempt([&](Outcome& outcome) {
+    residence_.wait();
+    lapack_.value().run(call, outcome.traffic);
+  });
+}
+
+Outcome Offloader::run(const Call& whole_call) {
+  const Call call = without_unused_operands(whole_call);
+  const auto is_there = [](const Matrix& operand) { return operand.resident || operand.empty(); };
+  if (is_there(call.a) && is_there(call.b) && call.c.resident) {
+    return attempt([&](Outcome&) { residence_.queue().compute(call); });
+  }
+  Outcome outcome;
+  run(whole_call, std::nullopt, outcome);
+  return outcome;
+}
+
+Outcome Offloader::run(const VectorCall& call) {
+  bool written = false;
+  Outcome result = attempt([&](Outcome& outcome) {
+    Arena arena(*device_, workspace_, {});
+    Mover mover(*device_, queues_, stager_, {}, outcome.traffic);
+    VectorRunner(residence_, arena, mover, lapack_ ? &lapack_->solver() : nullptr, written)
+        .run(call);
+  });
+  if (written) result.untouched = false;
+  return result;
+}
+
+void Offloader::release_resident(std::byte* memory, std::int64_t bytes) noexcept {
+  const std::lock_guard lock(mutex_);
+  residence_.release(memory, bytes);
+}
+
+void Offloader::settle_copies() {
+  try {
+    if (residence_.touches_host()) with_residence([](Residence& residence) { residence.wait(); });
+  } catch (const DeviceError&) {
+    residence_.forget_copies();
+    throw;
+  }
+}
+
+void Offloader::synchronize() {
+  settle_copies();
+  with_residence([&](Residence& residence) {
+    residence.wait();
+    device_->synchronize();
+  });
+}
+
+void Offloader::check() {
+  if (failed_) throw DeviceError(failure_);
+  device_->verify();
+}
+
+void Offloader::note_failure(const std::string& message) {
+  if (failed_) return;
+  residence_.drain();
+  failure_ = message;
+  failed_ = true;
 }
 
 void Offloader::note_setback(Outcome& outcome, Reason reason, const std::string& message) {
   outcome.setback = reason;
   outcome.message = message;
   outcome.untouched = true;
-  if (reason != Reason::device_failed || failed_) return;
-  failure_ = message;
-  failed_ = true;
+  if (reason == Reason::device_failed) note_failure(message);
 }
 
 std::vector<Tile> Offloader::run(const Call& call, const std::optional<Tile>& band,
@@ -64,9 +127,11 @@ std::vector<Tile> Offloader::run(const Call& call, const std::optional<Tile>& ba
   PinnedOperands pinned;
   try {
     device_->verify();
+    if (call.any_resident()) residence_.wait();
     schedule = prepare(call, band);
     for (const Matrix& operand : {call.a, call.b, call.c}) {
-      if (!operand.empty() && device_->is_pinned(operand)) pinned.push_back(operand);
+      if (!operand.empty() && !operand.resident && device_->is_pinned(operand))
+        pinned.push_back(operand);
     }
   } catch (const DeviceError& error) {
     return give_up(Reason::device_failed, error.what());
@@ -87,10 +152,13 @@ std::vector<Tile> Offloader::run(const Call& call, const std::optional<Tile>& ba
   workspace_.trim();
   if (result.failure.empty()) return {};
 
-  if (result.damaged && call.reads_output()) stop_with_lost_input(call.function(), result.failure);
+  // Resident operands are lost with the device, so the host cannot take over.
+  const bool recoverable = !call.any_resident();
+  if (recoverable && result.damaged && call.reads_output())
+    stop_with_lost_input(call.function(), result.failure);
   std::vector<Tile> undone = give_up(Reason::device_failed, result.failure);
   workspace_.release();
-  if (result.delivered == 0) return undone;
+  if (recoverable && result.delivered == 0) return undone;
   outcome.untouched = false;
   for (auto index = result.delivered; index < std::ssize(schedule->downloads); ++index) {
     undone.push_back(schedule->downloads[index].tile);

@@ -12,32 +12,12 @@
 #include "call/abi.hpp"
 #include "engine/lapack_runner.hpp"
 #include "engine/pipeline.hpp"
+#include "engine/residence.hpp"
 #include "memory/workspace.hpp"
 #include "plan/reason.hpp"
+#include "system/shield.hpp"
 
 namespace outboard {
-
-struct Outcome {
-  // Why the device did not do its part; nothing if it did.
-  std::optional<Reason> setback{};
-  std::string message{};
-  // After a setback, the output may be just as it was. Then the call is still to be made.
-  bool untouched = false;
-  Traffic traffic{};
-  double device_seconds = 0;
-  double host_seconds = 0;  // of the host's share
-
-  // Keeps the first setback.
-  void add(const Outcome& other) {
-    if (other.setback && !setback) {
-      setback = other.setback;
-      message = other.message;
-    }
-    traffic += other.traffic;
-    device_seconds += other.device_seconds;
-    host_seconds += other.host_seconds;
-  }
-};
 
 class Offloader {
  public:
@@ -53,6 +33,33 @@ class Offloader {
   // Once the solver has started. After a setback the call is always still to be made.
   Outcome run(const LapackCall& call);
 
+  // These only queue a call whose operands are all resident. After a setback it is still to be
+  // made, if the output is untouched. The first is for calls that have a resident operand.
+  Outcome run(const Call& call);
+  Outcome run(const VectorCall& call);
+
+  // Runs `body(residence)` with the device to itself. Throws DeviceError if that has failed, or
+  // does so now.
+  template <typename Body>
+  auto with_residence(Body&& body) {
+    const Shield shield;
+    const std::lock_guard lock(mutex_);
+    try {
+      check();
+      return body(residence_);
+    } catch (const DeviceError& error) {
+      note_failure(error.what());
+      throw;
+    }
+  }
+  // Also for a device that has failed.
+  void release_resident(std::byte* memory, std::int64_t bytes) noexcept;
+  // Waits if a queued copy may still touch the host's memory. Throws, once, if such a copy was
+  // lost.
+  void settle_copies();
+  // Waits for the resident queue, and then for the program's own work too.
+  void synchronize();
+
   // Why the device failed, if it has; then it is not trusted again. Any thread may ask.
   std::string_view failure() const { return failed_ ? failure_ : std::string_view(); }
 
@@ -65,6 +72,11 @@ class Offloader {
 
  private:
   std::optional<Schedule> prepare(const Call& call, const std::optional<Tile>& band);
+  // Runs `body(outcome)` with the device to itself, and turns what it throws into a setback.
+  template <typename Body>
+  Outcome attempt(Body&& body);
+  void check();
+  void note_failure(const std::string& message);
   void note_setback(Outcome& outcome, Reason reason, const std::string& message);
 
   std::mutex mutex_;
@@ -72,6 +84,7 @@ class Offloader {
   Queues queues_;
   Workspace workspace_;
   Stager stager_;
+  Residence residence_{*device_, queues_, stager_, workspace_};
   std::optional<LapackRunner> lapack_;
   std::string failure_;  // written once, before `failed_`
   std::atomic<bool> failed_ = false;

@@ -79,7 +79,8 @@ class Pipeline {
   PipelineResult run() {
     stager_.begin(bytes_to_stage() >= bytes_worth_workers, schedule_.fresh_output);
     try {
-      const Progress all{std::ssize(schedule_.uploads), 0, std::ssize(schedule_.downloads)};
+      const Progress all{std::ssize(schedule_.uploads), std::ssize(schedule_.steps),
+                         std::ssize(schedule_.downloads)};
       for (Stopwatch idle; !done_.reaches(all);) {
         advanced_ = false;
         advance_uploads();
@@ -184,9 +185,10 @@ class Pipeline {
     const Step& step = schedule_.steps[launched_];
     if (!done_.reaches(step.needs)) return;
     Call call = step.call;
-    call.a.data = workspace_ + step.offsets[0];
-    call.b.data = workspace_ + step.offsets[1];
-    call.c.data = workspace_ + step.offsets[2];
+    const std::array operands{&call.a, &call.b, &call.c};
+    for (std::size_t index = 0; index < operands.size(); ++index) {
+      if (!operands[index]->resident) operands[index]->data = workspace_ + step.offsets[index];
+    }
     queues_.compute[queue_of(launched_)]->compute(call);
     ++queued_[queue_of(launched_++)];
     advanced_ = true;

@@ -6,32 +6,22 @@
 #include <string>
 
 #include "devices/device.hpp"
+#include "engine/outcome.hpp"
 #include "engine/stager.hpp"
 #include "plan/schedule.hpp"
 
 namespace outboard {
 
 struct Queues {
-  explicit Queues(Device& device) : upload(device.make_queue()), download(device.make_queue()) {
-    for (auto& queue : compute) queue = device.make_queue();
+  explicit Queues(Device& device)
+      : upload(device.make_queue(Counting::on)), download(device.make_queue(Counting::on)) {
+    for (auto& queue : compute) queue = device.make_queue(Counting::on);
   }
 
   std::unique_ptr<Queue> upload;
   std::unique_ptr<Queue> download;
   // One tile leaves part of a large GPU idle, which tiles in other queues fill.
   std::array<std::unique_ptr<Queue>, 4> compute;
-};
-
-struct Traffic {
-  std::int64_t to_device = 0;
-  std::int64_t from_device = 0;
-  std::int64_t staged = 0;  // the bytes, either way, that went through a slot
-
-  void operator+=(const Traffic& more) {
-    to_device += more.to_device;
-    from_device += more.from_device;
-    staged += more.staged;
-  }
 };
 
 struct PipelineResult {

@@ -22,6 +22,11 @@ constexpr std::size_t few_workers = 4;
 Stager::Stager(Device& device, int threads)
     : slots_(std::clamp<std::int64_t>(std::int64_t{2} * threads, 4, most_slots)),
       memory_(device, pinned_bytes()) {
+  set_threads(threads);
+}
+
+void Stager::set_threads(int threads) {
+  stop_workers();
   try {
     // More workers than slots would have nothing to do.
     while (std::ssize(workers_) + 1 < std::min<std::int64_t>(threads, slots_)) {
@@ -35,12 +40,19 @@ Stager::Stager(Device& device, int threads)
 }
 
 Stager::~Stager() {
+  stop_workers();
+}
+
+void Stager::stop_workers() {
   {
     const std::lock_guard lock(mutex_);
     stopping_ = true;
   }
   wake_.notify_all();
   for (std::thread& worker : workers_) worker.join();
+  workers_.clear();
+  stopping_ = false;
+  avoided_core_ = -1;
 }
 
 std::int64_t Stager::pinned_bytes() const {

@@ -27,6 +27,9 @@ class Stager {
   Stager(Device& device, int threads);
   ~Stager();
 
+  // Between transfers. The slots stay as they are.
+  void set_threads(int threads);
+
   // The slots each way, numbered from 0.
   std::int64_t slots() const { return slots_; }
   std::int64_t pinned_bytes() const;
@@ -75,6 +78,7 @@ class Stager {
   };
 
   Lane& lane(Direction direction) { return lanes_[static_cast<std::size_t>(direction)]; }
+  void stop_workers();
   void keep_workers_off_this_core();
   bool has_work() const;
   bool run_one();

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
+#include <numeric>
 
 #include "system/shield.hpp"
 
@@ -47,23 +48,29 @@ Accelerator::Status Team::status_of(std::size_t index) {
   return status;
 }
 
-Accelerator::Status Team::status(bool lapack) {
-  Accelerator::Status team = status_of(0);
-  for (std::size_t index = 1; index < members_.size(); ++index) {
-    const Accelerator::Status member = status_of(index);
-    if (member.unusable) continue;
-    if (team.unusable) {
-      team = member;
-    } else if (!lapack) {
-      join(team, member);
-    }
-  }
-  return team;
+std::size_t Team::position_of(const Offloader& offloader) const {
+  const auto is_it = [&](const Accelerator& member) { return member.started() == &offloader; };
+  return std::find_if(members_.begin(), members_.end(), is_it) - members_.begin();
 }
 
-Offloader* Team::ready(std::optional<Precision> to_measure, bool lapack) {
+Accelerator::Status Team::status(bool lapack, Members among) {
+  std::optional<Accelerator::Status> team;
+  for (std::size_t index = 0; index < members_.size(); ++index) {
+    if (!among[index]) continue;
+    const Accelerator::Status member = status_of(index);
+    if (!team || (team->unusable && !member.unusable)) {
+      team = member;
+    } else if (!member.unusable && !lapack) {
+      join(*team, member);
+    }
+  }
+  return team.value_or(Accelerator::Status{});
+}
+
+Offloader* Team::ready(std::optional<Precision> to_measure, bool lapack, Members among) {
   Offloader* first = nullptr;
   for (std::size_t index = 0; index < members_.size(); ++index) {
+    if (!among[index]) continue;
     Offloader* offloader = members_[index].ready(to_measure, lapack);
     if (first == nullptr) first = offloader;
     if (!status_of(index).unusable && lapack) break;
@@ -75,28 +82,30 @@ bool Team::starting() const {
   return std::any_of(members_.begin(), members_.end(), std::mem_fn(&Accelerator::starting));
 }
 
-Outcome Team::run(const Call& call, Offloader& first, const Library& library, double host_share) {
-  Assignment assignment = members_.size() == 1 ? Assignment{} : assign(call);
+Outcome Team::run(const Call& call, Offloader& first, const Library& library, double host_share,
+                  const Quotas& quotas) {
+  Assignment assignment = members_.size() == 1 ? Assignment{} : assign(call, quotas);
   if (assignment.portions.empty()) return run_divided(call, first, library, host_share);
   Outcome outcome = run_divided(call, assignment.portions, library, host_share);
-  learn(call, assignment);
+  learn(call, assignment, outcome);
   return outcome;
 }
 
-Team::Assignment Team::assign(const Call& call) {
+Team::Assignment Team::assign(const Call& call, const Quotas& quotas) {
   const Shield shield;
   Assignment assignment;
   std::vector<Offloader*> offloaders;
   for (Accelerator& member : members_) {
-    const bool usable = offloaders.emplace_back(member.ready(call.precision())) != nullptr;
+    const bool takes_part = quotas.members[offloaders.size()];
+    const bool usable =
+        offloaders.emplace_back(takes_part ? member.ready(call.precision()) : nullptr) != nullptr;
     const Accelerator::Status status = member.status();
     const std::optional<Job> job = usable ? job_of(call, status.memory) : std::nullopt;
     if (job) assignment.kind = job->kind();
     assignment.alone.push_back(job ? estimate(*job, HUGE_VAL, status.rates).device : HUGE_VAL);
   }
   if (*std::min_element(assignment.alone.begin(), assignment.alone.end()) == HUGE_VAL) return {};
-  const std::lock_guard lock(mutex_);
-  const std::vector<double> shares = balance_.shares(assignment.kind, assignment.alone);
+  const std::vector<double> shares = shares_of(assignment, quotas);
   for (std::size_t index = 0; index < shares.size(); ++index) {
     if (shares[index] == 0) continue;
     assignment.devices.push_back(index);
@@ -105,12 +114,35 @@ Team::Assignment Team::assign(const Call& call) {
   return assignment;
 }
 
-void Team::learn(const Call& call, const Assignment& assignment) {
+// The quota of a device that cannot take the call goes to the others.
+std::vector<double> Team::shares_of(const Assignment& assignment, const Quotas& quotas) {
+  std::vector<double> shares(size());
+  std::vector<double> automatic = assignment.alone;
+  for (std::size_t index = 0; index < size(); ++index) {
+    if (quotas.fixed[index] == 0 || automatic[index] == HUGE_VAL) continue;
+    shares[index] = quotas.fixed[index];
+    automatic[index] = HUGE_VAL;
+  }
+  const double fixed = std::accumulate(shares.begin(), shares.end(), 0.0);
+  if (*std::min_element(automatic.begin(), automatic.end()) == HUGE_VAL) {
+    for (double& share : shares) share /= fixed;
+    return shares;
+  }
+  const std::lock_guard lock(mutex_);
+  const std::vector<double> by_rate = balance_.shares(assignment.kind, automatic);
+  for (std::size_t index = 0; index < size(); ++index)
+    shares[index] += (1 - fixed) * by_rate[index];
+  return shares;
+}
+
+void Team::learn(const Call& call, const Assignment& assignment, Outcome& outcome) {
   const Shield shield;
   for (std::size_t index = 0; index < assignment.portions.size(); ++index) {
     const Portion& portion = assignment.portions[index];
     const std::size_t device = assignment.devices[index];
     if (portion.outcome.setback || portion.flops == 0) continue;
+    outcome.parts.push_back({device, portion.flops / call.flops(), portion.outcome.device_seconds,
+                             portion.outcome.traffic});
     if (ledger_ != nullptr) ledger_->count_portion(device, status_of(device).name, portion.flops);
     const std::lock_guard lock(mutex_);
     balance_.note(assignment.kind, device, assignment.alone[device] * portion.flops / call.flops(),

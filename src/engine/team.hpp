@@ -8,6 +8,7 @@
 #include "engine/accelerator.hpp"
 #include "engine/division.hpp"
 #include "plan/balance.hpp"
+#include "plan/work_division.hpp"
 #include "report/ledger.hpp"
 
 namespace outboard {
@@ -18,13 +19,20 @@ class Team {
   // `ledger` may be null.
   Team(const std::vector<DeviceChoice>& choices, const Settings& settings, Ledger* ledger);
 
-  Accelerator::Status status(bool lapack);
+  std::size_t size() const { return members_.size(); }
+  Members everyone() const { return ~(all_members << size()); }
+  Accelerator& operator[](std::size_t index) { return members_[index]; }
+  std::size_t position_of(const Offloader& offloader) const;
+
+  // `among` has at least one of the team.
+  Accelerator::Status status(bool lapack, Members among = all_members);
   // Returns the first usable device.
-  Offloader* ready(std::optional<Precision> to_measure, bool lapack);
+  Offloader* ready(std::optional<Precision> to_measure, bool lapack, Members among = all_members);
   bool starting() const;
 
   // `first` comes from `ready`. See run_divided.
-  Outcome run(const Call& call, Offloader& first, const Library& library, double host_share);
+  Outcome run(const Call& call, Offloader& first, const Library& library, double host_share,
+              const Quotas& quotas = {});
 
   void before_fork();
   void after_fork(bool in_child);
@@ -37,8 +45,9 @@ class Team {
     std::vector<std::size_t> devices;  // the member that has each portion
   };
 
-  Assignment assign(const Call& call);
-  void learn(const Call& call, const Assignment& assignment);
+  Assignment assign(const Call& call, const Quotas& quotas);
+  std::vector<double> shares_of(const Assignment& assignment, const Quotas& quotas);
+  void learn(const Call& call, const Assignment& assignment, Outcome& outcome);
   // Tells of a device that has become unusable, once.
   Accelerator::Status status_of(std::size_t index);
 

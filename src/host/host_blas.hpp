@@ -1,8 +1,5 @@
 #pragma once
 
-#include <optional>
-#include <string>
-
 #include "call/abi.hpp"
 #include "call/call.hpp"
 #include "call/split.hpp"
@@ -15,14 +12,5 @@ Returned forward(const Library& library, const RawCall& raw);
 // Computes a call in the library, or with the plain kernels if it lacks the function.
 void compute_on_host(const Library& library, const Call& call);
 void compute_on_host(const Library& library, const Call& call, const Tile& tile);
-
-struct SystemBlas {
-  std::string path;
-  Library library;
-};
-
-// The BLAS that this system's programs link, which must have 32-bit integers. An empty `name`
-// tries the usual ones.
-std::optional<SystemBlas> load_system_blas(const std::string& name = {});
 
 }  // namespace outboard

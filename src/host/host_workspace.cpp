@@ -124,4 +124,9 @@ void signal_success(const RawCall& raw, const LapackCall& call, const Library& l
   Integers{read.address(Argument::info), library.width}.set(0, 0);
 }
 
+void signal_refusal(const RawCall& raw, const Library& library) {
+  const Reader read(raw, Convention::fortran, library.width);
+  Integers{read.address(Argument::info), library.width}.set(0, -1);
+}
+
 }  // namespace outboard

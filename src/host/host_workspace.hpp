@@ -20,4 +20,7 @@ Returned norm_as_returned(const LapackCall& call, const Library& library);
 // spoilt where it would have served as a workspace.
 void signal_success(const RawCall& raw, const LapackCall& call, const Library& library);
 
+// Leaves a negative info, for a call that was not made.
+void signal_refusal(const RawCall& raw, const Library& library);
+
 }  // namespace outboard

@@ -71,8 +71,11 @@ Matrix Exchange::fetch(const Operand& operand) {
 }
 
 void Exchange::fetch(const Matrix& to, const Operand& operand) {
-  solver_.wait();  // an upload does not queue behind the solver's operations
-  if (is_plain(operand, to.precision)) {
+  // An upload does not queue behind the solver's operations.
+  if (!operand.stored.resident) solver_.wait();
+  if (operand.stored.resident) {
+    solver_.copy(to, operand.stored, {operand.transposed, operand.conjugated});
+  } else if (is_plain(operand, to.precision)) {
     mover_.upload(to, operand.stored, operand.stored_part);
   } else {
     Matrix landing = shaped(operand.stored.rows, operand.stored.columns, operand.stored.precision);
@@ -111,8 +114,9 @@ void Exchange::give(const Operand& to, const Matrix& from) {
     solver_.copy(ready, from, {to.transposed, to.conjugated});
   }
   survey(ready, Reason::extreme_scale);
-  if (ready.bytes() > small_result_bytes) {
-    large_results_.push_back({to.stored, to.stored_part, ready});
+  if (to.stored.resident || ready.bytes() > small_result_bytes) {
+    (to.stored.resident ? resident_results_ : large_results_)
+        .push_back({to.stored, to.stored_part, ready});
     return;
   }
   std::vector<std::byte> bytes(ready.bytes());
@@ -121,7 +125,11 @@ void Exchange::give(const Operand& to, const Matrix& from) {
 }
 
 void Exchange::give(const Operand& to, const Numbers& numbers) {
-  if (to) hold(to, as_elements(numbers, to.stored.precision));
+  if (!to || to.stored.empty()) return;
+  if (!to.stored.resident) return hold(to, as_elements(numbers, to.stored.precision));
+  const Matrix ready = matrix(to.stored.rows, to.stored.columns, to.stored.precision);
+  write(ready, numbers);
+  resident_results_.push_back({to.stored, to.stored_part, ready});
 }
 
 void Exchange::hold(const Operand& to, std::vector<std::byte> bytes) {
@@ -143,20 +151,31 @@ void Exchange::give(const Integers& to, std::vector<std::int64_t> numbers) {
 
 void Exchange::commit(const LapackCall& call) {
   const auto spares_inputs = [&](const Result& result) {
-    return !may_overlap(result.host, call.a.stored) && !may_overlap(result.host, call.b.stored);
+    return !may_overlap(result.operand, call.a.stored) &&
+           !may_overlap(result.operand, call.b.stored);
   };
   std::stable_partition(large_results_.begin(), large_results_.end(), spares_inputs);
   bool inputs_lost = false;
   bool others_written = false;
   try {
     for (const Result& result : large_results_) {
-      mover_.download(result.host, result.device, result.part,
+      mover_.download(result.operand, result.device, result.part,
                       spares_inputs(result) ? others_written : inputs_lost);
     }
   } catch (const std::exception& error) {
-    if (inputs_lost) stop_with_lost_input(call.function, error.what());
+    // A resident operand is lost with the device, and the library has a status to say so.
+    if (inputs_lost && resident_results_.empty() && !call.a.stored.resident)
+      stop_with_lost_input(call.function, error.what());
     throw;
   }
+  for (const Result& result : resident_results_) {
+    if (result.part != Part::all)
+      solver_.copy(diagonal_of(result.operand), diagonal_of(result.device), {});
+    const Region off_diagonal = result.part == Part::lower ? Region::below : Region::above;
+    solver_.copy(result.operand, result.device,
+                 {.region = result.part == Part::all ? Region::all : off_diagonal});
+  }
+  solver_.wait();
   for (const auto& write_on_host : host_writes_) write_on_host();
 }
 

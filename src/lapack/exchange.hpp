@@ -45,7 +45,7 @@ class Exchange {
   Matrix identity(std::int64_t order);
   Matrix duplicate(const Matrix& original);
 
-  // Uploads an operand, with zeros outside its triangle.
+  // Uploads or copies an operand, with zeros outside its triangle.
   Matrix fetch(const Operand& operand);
   void fetch(const Matrix& to, const Operand& operand);
   // Its largest magnitude. Throws Declined, for this reason, if that is not finite.
@@ -67,7 +67,7 @@ class Exchange {
 
  private:
   struct Result {
-    Matrix host;
+    Matrix operand;
     Part part;
     Matrix device;
   };
@@ -80,6 +80,7 @@ class Exchange {
   Mover& mover_;
   Precision precision_;
   std::vector<Result> large_results_;
+  std::vector<Result> resident_results_;  // their triangles are of squares
   std::vector<std::function<void()>> host_writes_;
 };
 

@@ -19,6 +19,8 @@ class HostMemory {
   HostMemory& operator=(const HostMemory&) = delete;
 
   std::byte* data() const { return data_; }
+  // Gives a forked child a copy of them after all.
+  void set_inherited(bool inherited) const;
 
  private:
   std::size_t mapped_bytes_;

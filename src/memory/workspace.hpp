@@ -18,14 +18,23 @@ class Workspace {
 
   std::byte* data() const { return data_; }
   std::int64_t size() const { return size_; }
-  std::int64_t cap() const { return cap_; }
+  // What the cap on the device's memory leaves for calls.
+  std::int64_t cap() const { return std::max<std::int64_t>(cap_ - aside_, 0); }
+
+  void set_cap(std::int64_t bytes) {
+    cap_ = bytes;
+    if (size_ > cap()) release();
+  }
+
+  // Counts resident memory against the cap, or with a negative number ceases to.
+  void set_aside(std::int64_t bytes) { aside_ += bytes; }
 
   // Asks the device for its free memory, which settles how much may be kept between calls. Returns
   // how large the block could be now: a sixteenth is left to the vendor's own needs.
   std::int64_t take_stock() {
     const std::int64_t available = device_.free_memory() + size_;
     most_kept_ = available / 8;  // so that a pool of idle processes cannot fill the device
-    return std::min(cap_, std::max(size_, available - available / 16));
+    return std::min(cap(), std::max(size_, available - available / 16));
   }
 
   // False if the device is full. The contents are lost either way.
@@ -46,7 +55,7 @@ class Workspace {
   // Grows to `bytes` if that much may be kept, and otherwise makes room for them.
   void expect(std::int64_t bytes) {
     if (bytes > size_) release();
-    if (bytes <= std::min(cap_, most_kept_)) reserve(bytes);
+    if (bytes <= std::min(cap(), most_kept_)) reserve(bytes);
     trim();
   }
 
@@ -59,6 +68,7 @@ class Workspace {
  private:
   Device& device_;
   std::int64_t cap_;
+  std::int64_t aside_ = 0;
   std::int64_t most_kept_;
   std::byte* data_ = nullptr;
   std::int64_t size_ = 0;

@@ -13,6 +13,8 @@ constexpr double trial_fraction = 1.0 / 32;
 // A side may be this many times quicker than its model.
 constexpr double model_error = 2;
 constexpr int most_futile_shares = 2;
+// Of the host's time alone. A device half as fast as the host would just reach it.
+constexpr double longest_paying_share = 2.0 / 3;
 
 }  // namespace
 
@@ -81,6 +83,15 @@ double Experience::choose_share(const Job& job, const Estimate& model) const {
   return best_host_share(corrected(job, model));
 }
 
+std::optional<double> Experience::seconds_if_sharing_pays(const Job& job,
+                                                          const Estimate& model) const {
+  const Estimate expected = corrected(job, model);
+  const double share = choose_share(job, model);
+  const double seconds = expected.device * (1 - share);
+  if (share == 0 || seconds >= longest_paying_share * expected.host) return std::nullopt;
+  return seconds;
+}
+
 void Experience::note_host(const Job& job, double seconds) {
   similar_[job.kind()].stalls.note_host(seconds);
   note_host_part(job, 1, seconds);
@@ -97,8 +108,9 @@ void Experience::note_device(const Job& job, const Estimate& model, double secon
                              double host_share, double host_seconds) {
   Similar& seen = similar_[job.kind()];
   if (host_share > 0) {
-    // The two slow each other down, so the yardstick is the best that is known of the device alone.
-    const double alone = std::min(model.device, corrected(job, model).device);
+    // The two slow each other down, so the yardstick is the best that is known of either alone.
+    const Estimate expected = corrected(job, model);
+    const double alone = std::min({model.device, expected.device, expected.host});
     seen.futile_shares = std::max(seconds, host_seconds) > alone ? seen.futile_shares + 1 : 0;
     note_host_part(job, host_share, host_seconds);
   }

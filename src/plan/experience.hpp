@@ -36,6 +36,10 @@ class Experience {
   // The host's share of a call that goes to the device: none if sharing has not paid before.
   double choose_share(const Job& job, const Estimate& model) const;
 
+  // The time of the call with that share, if that clearly beats the host. So a device that is no
+  // faster than the host may still be worth using.
+  std::optional<double> seconds_if_sharing_pays(const Job& job, const Estimate& model) const;
+
   // The whole call took `seconds` on the host.
   void note_host(const Job& job, double seconds);
   // The device took `seconds` for its part of the call, and the host `host_seconds` for its share.

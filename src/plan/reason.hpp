@@ -31,6 +31,7 @@ enum class Reason : std::uint8_t {
   not_converged,
   no_device_form,
   what_if,
+  vectors,
 };
 
 struct ReasonText {
@@ -43,8 +44,8 @@ inline constexpr auto reason_texts = std::to_array<ReasonText>({
     {"host is faster", "the device, with its transfers, was expected to take longer"},
     {"start-up not repaid", "the program had not yet done enough to repay starting the device"},
     {"device busy", "the host could finish before the device was through with other threads"},
-    {"offload is off", "--offload is never"},
-    {"host share", "--host-share is 1"},
+    {"offload is off", "--offload is never, or the program has turned it off"},
+    {"host share", "--host-share is 1, or the work division leaves the devices nothing"},
     {"no device", "none could be used; see `outboard doctor`"},
     {"device full", "too little of its memory was free, or allowed by --max-memory"},
     {"device failed", "the host finished the call"},
@@ -63,6 +64,7 @@ inline constexpr auto reason_texts = std::to_array<ReasonText>({
     {"not converged", "the device's iteration failed, and the host made the call"},
     {"no device form", "Outboard has no sound way to run this routine on a device"},
     {"what-if", "timed on the host, for the estimate"},
+    {"level 1 or 2", "moving the operands would take longer than the call"},
 });
 
 }  // namespace outboard

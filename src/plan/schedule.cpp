@@ -49,13 +49,14 @@ class Builder {
       : tiling_(tiling),
         piece_bytes_(piece_bytes(call.a.bytes() + call.b.bytes() + call.c.bytes())),
         columns_backward_(runs_backward(call) && call.side == Side::right) {
-    if (!call.reads_output() && call.part_of_c() == Part::all)
+    if (!call.reads_output() && call.part_of_c() == Part::all && !call.c.resident)
       schedule_.fresh_output = call.c.block(band.rows, band.columns);
   }
 
   void add(const Term& term) {
     Step step{.call = term.call, .chain = term.chain, .needs = {}};
     const auto bind = [&](Matrix& matrix, Part part, bool read, std::size_t operand) -> Block* {
+      if (matrix.resident) return nullptr;
       Block* block = matrix.empty() ? nullptr : &fetch(matrix, part, read, step.needs);
       if (block != nullptr) step.offsets[operand] = block->offset;
       matrix.data = nullptr;
@@ -64,14 +65,15 @@ class Builder {
     };
     bind(step.call.a, term.call.part_of_a(), true, 0);
     bind(step.call.b, Part::all, true, 1);
-    Block& output = *bind(step.call.c, term.call.part_of_c(), term.call.reads_output(), 2);
+    Block* output = bind(step.call.c, term.call.part_of_c(), term.call.reads_output(), 2);
     schedule_.steps.push_back(step);
+    if (output == nullptr) return;
 
-    output.unfinished = !term.last;
+    output->unfinished = !term.last;
     if (!term.last) return;
-    add_transfers(schedule_.downloads, term.call.c, term.call.part_of_c(), output.offset,
+    add_transfers(schedule_.downloads, term.call.c, term.call.part_of_c(), output->offset,
                   {.steps = std::ssize(schedule_.steps)}, term.tile);
-    output.free_after.downloads = std::ssize(schedule_.downloads);
+    output->free_after.downloads = std::ssize(schedule_.downloads);
   }
 
   Schedule finish() { return std::move(schedule_); }
@@ -176,7 +178,8 @@ std::optional<Schedule> make_schedule(const Call& whole_call, const std::optiona
   const Call call = without_unused_operands(whole_call);
   const Tile own = band.value_or(Tile{{0, call.c.rows}, {0, call.c.columns}});
   // For a whole call, at least a triangle of each operand needs a place.
-  const std::int64_t largest = std::max({call.a.bytes(), call.b.bytes(), call.c.bytes()});
+  const auto room = [](const Matrix& operand) { return operand.resident ? 0 : operand.bytes(); };
+  const std::int64_t largest = std::max({room(call.a), room(call.b), room(call.c)});
   if (band || largest / 2 <= memory) {
     Schedule resident = build(call, resident_tiling(call), own);
     if (resident.workspace_bytes <= memory) return resident;

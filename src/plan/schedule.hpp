@@ -33,7 +33,7 @@ struct Transfer {
 };
 
 struct Step {
-  Call call;                              // with the device's strides, and no addresses yet
+  Call call;                              // with the device's strides, and only resident addresses
   std::array<std::int64_t, 3> offsets{};  // of a, b and c in the workspace
   std::int64_t chain = 0;                 // steps of one chain must run in order
   Progress needs;

@@ -108,4 +108,13 @@ void finish_arrays() {
   if (const EngineEntry* entry = engine) entry->finish_arrays(inside_engine);
 }
 
+void attach() {
+  locate_engine();
+  load_engine();
+}
+
 }  // namespace outboard::preload
+
+extern "C" [[gnu::visibility("default")]] void outboard_interposer_attach() {
+  outboard::preload::attach();
+}

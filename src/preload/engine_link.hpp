@@ -15,6 +15,9 @@ namespace outboard::preload {
 // True if the engine has computed the call; false if it is still to be forwarded.
 bool hand_over(const RawCall& raw, const Library& library, Returned& returned);
 
+// Loads the engine now, so that it can ask for small calls too.
+void attach();
+
 // See EngineEntry.
 bool hand_over(const ArrayCall& arrays, const Library& library);
 void finish_arrays();

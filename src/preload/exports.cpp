@@ -3,9 +3,9 @@
 #include <utility>
 
 #include "call/abi.hpp"
+#include "call/work.hpp"
 #include "preload/binding.hpp"
 #include "preload/engine_link.hpp"
-#include "preload/work.hpp"
 
 namespace outboard::preload {
 namespace {

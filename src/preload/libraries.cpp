@@ -74,7 +74,7 @@ Library describe(const ElfObject& object, Naming naming) {
   const NamingRow& row = row_of(naming);
   Library library{row.convention, row.width};
   const auto find = [&](const char* name) { return object.find(symbol_name(naming, name).data()); };
-  for (const Function function : all_functions) {
+  for (const Function function : intercepted_functions) {
     library.functions[function.index()] = find(function.name().data());
   }
   if (object && find("dgemm") == nullptr) library.blas = blas_under(object, naming);

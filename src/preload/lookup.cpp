@@ -9,6 +9,8 @@
 #include <cstring>
 #include <new>
 
+#include "engine/entry.hpp"
+
 namespace outboard::preload {
 namespace {
 
@@ -23,8 +25,9 @@ class LoadOrder {
     int position = 0;
     each_object([&](const dl_phdr_info& info) {
       const ElfObject object(info);
-      const bool ours = object.holds(reinterpret_cast<void*>(&find_providers));
-      new (nodes_ + position) Node{object, position > 0 && !ours && object.find(symbol) != nullptr};
+      const bool defines =
+          position > 0 && object.find(symbol) != nullptr && object.find(interposer_mark) == nullptr;
+      new (nodes_ + position) Node{object, defines};
       return ++position == size_;
     });
   }
@@ -129,7 +132,9 @@ bool choose(LoadOrder& loaded, const void* caller, const void* global, Providers
     return true;
   }
   // The global scope wins, unless it gained its definition only after the caller was bound.
-  const int everyones = loaded.holding(global);
+  // A second interposer is no definition.
+  const int holder = loaded.holding(global);
+  const int everyones = holder != none && loaded.defines(holder) ? holder : none;
   if (own != none || everyones != none) {
     settle(everyones != none && (own == none || everyones < root) ? everyones : own);
     return earliest > root;

@@ -8,7 +8,7 @@
 
 namespace outboard::preload {
 
-// The objects that define a symbol, the likeliest first. Never the interposer.
+// The objects that define a symbol, the likeliest first. Never an interposer.
 struct Providers {
   std::array<ElfObject, 8> objects{};
   std::size_t count = 0;

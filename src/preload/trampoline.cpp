@@ -31,7 +31,7 @@ std::optional<ServedName> read_name(std::string_view symbol) {
     plain.remove_prefix(prefix.size());
     if (!plain.ends_with(suffix)) continue;
     plain.remove_suffix(suffix.size());
-    for (const Function function : all_functions) {
+    for (const Function function : intercepted_functions) {
       if (plain == function.name().data()) return ServedName{static_cast<Naming>(index), function};
     }
   }

@@ -29,6 +29,7 @@ struct Ledger {
       if (text.empty() || claimed_.exchange(true)) return;
       length_ = text.copy(text_.data(), text_.size());
     }
+    bool empty() const { return !claimed_; }
     std::string get() const { return {text_.data(), std::min(length_.load(), text_.size())}; }
 
    private:

@@ -12,8 +12,6 @@
 namespace outboard {
 namespace {
 
-constexpr std::int64_t most_threads = 4096;
-
 bool is_auto(std::string_view text) {
   return normalised(text) == "auto";
 }
@@ -27,7 +25,8 @@ Offload parse_offload(std::string_view text) {
 
 std::int64_t parse_memory_cap(std::string_view text) {
   const std::int64_t bytes = parse_bytes(text);
-  if (bytes < 1024) throw std::invalid_argument("expected at least 1K; give a unit, as in 8G");
+  if (bytes < least_memory_cap)
+    throw std::invalid_argument("expected at least 1K; give a unit, as in 8G");
   return bytes;
 }
 

@@ -15,6 +15,9 @@
 
 namespace outboard {
 
+inline constexpr int most_threads = 4096;
+inline constexpr std::int64_t least_memory_cap = 1024;
+
 enum class Offload : std::uint8_t { automatic, always, never };
 
 struct Settings {

@@ -148,8 +148,8 @@ def test_an_installed_tree_can_be_moved(outboard, emulated):
     os.symlink(moved / "bin" / "outboard", outboard.path)
     assert outboard.run(emulated, outboard.clients / "scenario").report["dgemm"]["offloaded"] == 1
 
-    (moved / "lib" / "liboutboard_engine.so").unlink()
-    assert "liboutboard_engine.so is missing" in outboard("doctor", status=1).stdout
+    (moved / "lib" / "liboutboard.so").unlink()
+    assert "liboutboard.so is missing" in outboard("doctor", status=1).stdout
     result = outboard("run", outboard.clients / "scenario")
     assert result.stdout == "right\n"
     assert "all calls stay on the host" in result.stderr

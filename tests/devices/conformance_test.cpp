@@ -30,7 +30,7 @@ void compute_in_place(Device& device, std::vector<std::byte>& storage, Call call
   const Matrix host{pinned.data(), bytes / 4, 1, bytes / 4, Precision::s};
   const Matrix resident{workspace.data(), bytes / 4, 1, bytes / 4, Precision::s};
   std::memcpy(host.data, storage.data(), bytes);
-  const auto queue = device.make_queue();
+  const auto queue = device.make_queue(Counting::on);
   queue->upload(resident, host);
   queue->compute(without_unused_operands(call));
   queue->download(host, resident);
@@ -77,7 +77,7 @@ TEST_P(Conformance, CopiesBetweenDifferentStrides) {
   auto* values = reinterpret_cast<double*>(pinned.data());
   std::iota(values, values + 20, 0.0);
   const Matrix resident{workspace.data(), 2, 3, 7, Precision::d};
-  const auto queue = device->make_queue();
+  const auto queue = device->make_queue(Counting::on);
   queue->upload(resident, {pinned.data(), 2, 3, 4, Precision::d});
   queue->download({pinned.data() + 12 * sizeof(double), 2, 3, 3, Precision::d}, resident);
   ASSERT_EQ(queue->drain(), 0);
@@ -120,7 +120,7 @@ TEST(Emulated, RunsLaterThanItIsAskedAndFillsNewMemoryWithNaN) {
   const PinnedMemory pinned(*device, 8);
   Workspace workspace(*device, no_cap);
   ASSERT_TRUE(workspace.reserve(8));
-  const auto queue = device->make_queue();
+  const auto queue = device->make_queue(Counting::on);
   queue->download(doubles(pinned.data(), 1), doubles(workspace.data(), 1));
   EXPECT_EQ(queue->pending(), 1);
   EXPECT_EQ(queue->drain(), 0);
@@ -133,7 +133,7 @@ TEST(Emulated, RefusesCopiesThatAGpuCouldNotMake) {
   Workspace workspace(*device, no_cap);
   ASSERT_TRUE(workspace.reserve(16));
   std::array<std::byte, 8> pageable{};
-  const auto queue = device->make_queue();
+  const auto queue = device->make_queue(Counting::on);
   EXPECT_THROW(queue->upload(doubles(workspace.data(), 1), doubles(pageable.data(), 1)),
                DeviceError);
   EXPECT_THROW(queue->upload(doubles(workspace.data(), 3), doubles(pinned.data(), 3)), DeviceError);
@@ -144,7 +144,7 @@ TEST(Emulated, FailsFromTheNamedOperationOn) {
   const PinnedMemory pinned(*device, 8);
   Workspace workspace(*device, no_cap);
   ASSERT_TRUE(workspace.reserve(8));
-  const auto queue = device->make_queue();
+  const auto queue = device->make_queue(Counting::on);
   const auto upload = [&] {
     queue->upload(doubles(workspace.data(), 1), doubles(pinned.data(), 1));
   };

@@ -18,7 +18,8 @@ REASONS = {
 FAILURE = re.compile(r".*(?:fail|\*\*\*|returned|incorrect).*", re.I)
 # Failures of tests that assume one rounding.
 # geev's tests 5 to 7 want the same bits whichever vectors are asked for. On a GPU the calls for
-# left vectors go to the host, and the others do not.
+# left vectors go to the host, and the others do not. The library gives each its own best workspace,
+# whose size decides LAPACK's blocking.
 SAME_BITS = r"test\( ?[567]\)="
 # So do geevx's, on any device, between calls with condition numbers and without.
 WITH_CONDITION = f"BALANC='B'.*{SAME_BITS}"
@@ -96,29 +97,43 @@ def name_of(routine, precision):
     return precision + routine
 
 
-def check(outboard, options, whole, suite, precision, width=""):
+def check(outboard, options, whole, suite, precision, width="", memory=None):
+    """With `memory`, the calls go through the library: see library/adapter/adapter.hpp."""
     folder = outboard.netlib / f"lapack{width}"
     program = folder / (suite.program + precision)
     if not program.exists():
         pytest.skip(f"{program} is not installed")
 
     on_gpu = "emulated" not in options
-    edits = {} if whole else suite.blocks | (suite.sizes if on_gpu or width else {})
+    edits = {} if whole else suite.blocks | (suite.sizes if on_gpu or width or memory else {})
     if on_gpu or not whole:
         # The testers check each result with many small products.
         options = [*options, "--host-share", "1"]
     lines = input_lines(suite, folder, precision)
+    if memory and not whole and suite is SUITES["nonsymmetric"]:
+        expert = next(number for number, line in enumerate(lines) if line[1:3] == "VX")
+        edits |= {expert + 1: "1", expert + 2: "5"}
     arguments = {
         "input": "".join(f"{edits.get(number, line)}\n" for number, line in enumerate(lines)),
         # The reference libraries have the error exits that the testers expect.
         "env": outboard.reference_libraries(f"lapack{width}", f"blas{width}"),
     }
 
-    result = outboard.run(options, program, **arguments)
+    if memory:
+        variables = {
+            "LD_PRELOAD": str(outboard.clients / "libnetlib_adapter.so"),
+            "ADAPTER_LAPACK": "1",
+            "ADAPTER_MEMORY": memory,
+            "OUTBOARD_DEVICE": options[1],
+            "OUTBOARD_OFFLOAD": options[3],
+        }
+        result = outboard.linked(variables, program, **arguments)
+    else:
+        result = outboard.run(options, program, **arguments)
     output = result.stdout
     failures = set(FAILURE.findall(output))
-    excuses = [INTERVAL, SAME_BITS if on_gpu else WITH_CONDITION]
-    if precision in "sc" and "--host-share" not in options:
+    excuses = [INTERVAL, SAME_BITS if on_gpu or memory else WITH_CONDITION]
+    if precision in "sc" and (memory or "--host-share" not in options):
         excuses.append(SUMMED_NORM)
     excused = re.findall("|".join(excuses), output)
     counts = re.findall(r"(?m)^(.*: +(\d+) out of .*fail.*)$", output)
@@ -133,6 +148,9 @@ def check(outboard, options, whole, suite, precision, width=""):
     for name in (name_of(routine, precision) for routine in suite.routines.split()):
         assert name in result.report, f"{name} was not intercepted"
         row = result.report[name]
+        if "never" in options:
+            assert row["offloaded"] == 0, row
+            continue
         assert row["offloaded"] > 0, row
         assert set(row["kept_on_host"]) <= REASONS, row
 
@@ -147,3 +165,18 @@ def test_lapack(outboard, forced, whole, suite, precision):
 @pytest.mark.parametrize("suite", SUITES)
 def test_64_bit_integers(outboard, emulated, whole, suite, precision):
     check(outboard, emulated, whole, SUITES[suite], precision, width="64")
+
+
+@pytest.mark.parametrize(
+    ("memory", "precision"), [("resident", "d"), ("resident", "c"), ("mixed", "s"), ("mixed", "z")]
+)
+@pytest.mark.parametrize("suite", SUITES)
+def test_the_library(outboard, forced, whole, suite, memory, precision):
+    check(outboard, forced, whole, SUITES[suite], precision, memory=memory)
+
+
+@pytest.mark.parametrize("precision", "sdcz")
+@pytest.mark.parametrize("suite", SUITES)
+def test_the_librarys_own_workspaces_on_the_host(outboard, whole, suite, precision):
+    options = ["--device", "emulated", "--offload", "never"]
+    check(outboard, options, whole, SUITES[suite], precision, memory="host")

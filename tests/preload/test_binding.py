@@ -239,7 +239,7 @@ import numpy as np
 for order in [50, 200]:
     np.ones((order, order)) @ np.ones((order, order))
     maps = open("/proc/self/maps").read()
-    print("liboutboard_engine" in maps, "libcuda" in maps)
+    print("liboutboard.so" in maps, "libcuda" in maps)
 """
     result = outboard("run", sys.executable, "-c", source)
     assert result.stdout == "False False\nTrue False\n"

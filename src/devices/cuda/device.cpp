@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "devices/cuda/context.hpp"
+#include "devices/cuda/foreign_memory.hpp"
 #include "devices/cuda/queue.hpp"
 #include "devices/cuda/solver.hpp"
 #include "devices/cuda/visibility.hpp"
@@ -26,9 +27,14 @@ class CudaDevice final : public Device {
     std::size_t memory = 0;
     api_.check(api_.cuDeviceGetName(name.data(), name.size(), context_.device()), "naming the GPU");
     api_.check(api_.cuDeviceTotalMem(&memory, context_.device()), "sizing the GPU's memory");
-    return {name.data(), static_cast<std::int64_t>(memory),
-            context_.attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
-            context_.attribute(CU_DEVICE_ATTRIBUTE_CLOCK_RATE) / 1000};
+    const int cores = context_.attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+    return {name.data(),
+            static_cast<std::int64_t>(memory),
+            cores,
+            context_.attribute(CU_DEVICE_ATTRIBUTE_CLOCK_RATE) / 1000,
+            cores * context_.attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR),
+            context_.attribute(CU_DEVICE_ATTRIBUTE_CAN_MAP_HOST_MEMORY) != 0,
+            context_.attribute(CU_DEVICE_ATTRIBUTE_TEXTURE_ALIGNMENT)};
   }
 
   std::int64_t free_memory() override {
@@ -57,14 +63,45 @@ class CudaDevice final : public Device {
     });
   }
 
+  void synchronize() override {
+    const Context::Scope scope(context_);
+    api_.check(api_.cuCtxSynchronize(), "running on the GPU");
+  }
+
   void pin(std::byte* host, std::int64_t bytes) override {
     const Context::Scope scope(context_);
     api_.check(api_.cuMemHostRegister(host, bytes, CU_MEMHOSTREGISTER_PORTABLE),
                "page-locking host memory");
   }
 
+  std::byte* map(std::byte* host, std::int64_t bytes) override {
+    const Context::Scope scope(context_);
+    api_.check(api_.cuMemHostRegister(host, bytes,
+                                      CU_MEMHOSTREGISTER_PORTABLE | CU_MEMHOSTREGISTER_DEVICEMAP),
+               "mapping host memory");
+    CUdeviceptr mapped = 0;
+    const CUresult result = api_.cuMemHostGetDevicePointer(&mapped, host, 0);
+    if (result != CUDA_SUCCESS) api_.cuMemHostUnregister(host);
+    api_.check(result, "finding mapped memory");
+    return reinterpret_cast<std::byte*>(mapped);  // NOLINT(performance-no-int-to-ptr)
+  }
+
   void unpin(std::byte* host) noexcept override {
     context_.clean_up([&] { api_.cuMemHostUnregister(host); });
+  }
+
+  std::byte* allocate_write_combined(std::int64_t bytes) override {
+    const Context::Scope scope(context_);
+    void* host = nullptr;
+    const CUresult result =
+        api_.cuMemHostAlloc(&host, bytes, CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_WRITECOMBINED);
+    if (result == CUDA_ERROR_OUT_OF_MEMORY) return nullptr;
+    api_.check(result, "allocating write-combined memory");
+    return static_cast<std::byte*>(host);
+  }
+
+  void release_write_combined(std::byte* host) noexcept override {
+    context_.clean_up([&] { api_.cuMemFreeHost(host); });
   }
 
   bool is_pinned(const Matrix& host) override {
@@ -84,7 +121,9 @@ class CudaDevice final : public Device {
            first + host.extent_bytes() <= start + size;
   }
 
-  std::unique_ptr<Queue> make_queue() override { return cuda::make_queue(context_); }
+  std::unique_ptr<Queue> make_queue(Counting counting) override {
+    return cuda::make_queue(context_, counting);
+  }
 
   std::unique_ptr<Solver> make_solver([[maybe_unused]] Scratch& scratch) override {
 #ifdef OUTBOARD_KERNELS
@@ -154,6 +193,8 @@ class CudaPlugin final : public Plugin {
     require_gpu();
     return std::make_unique<CudaDevice>(choice.index);
   }
+
+  std::optional<int> holder_of(const void* address) override { return gpu_holding(address); }
 };
 
 }  // namespace

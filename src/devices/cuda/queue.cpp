@@ -1,6 +1,7 @@
 #include "devices/cuda/queue.hpp"
 
 #include <deque>
+#include <utility>
 #include <vector>
 
 #include "devices/cuda/routines.hpp"
@@ -12,19 +13,47 @@ CUdeviceptr address(const Matrix& device) {
   return reinterpret_cast<CUdeviceptr>(device.data);
 }
 
-CUDA_MEMCPY2D pitched_copy(const Matrix& to, const Matrix& from) {
+enum class Route : std::uint8_t { up, down, within };
+
+CUresult start_copy(Route route, const Matrix& to, const Matrix& from, CUstream stream) {
+  const Driver& api = driver();
+  if (to.contiguous() && from.contiguous()) {
+    const std::int64_t bytes = from.bytes();
+    switch (route) {
+      case Route::up: return api.cuMemcpyHtoDAsync(address(to), from.data, bytes, stream);
+      case Route::down: return api.cuMemcpyDtoHAsync(to.data, address(from), bytes, stream);
+      default: return api.cuMemcpyDtoDAsync(address(to), address(from), bytes, stream);
+    }
+  }
+  // Past the largest pitch, a device has room for few columns.
+  if (std::max(to.stride_bytes(), from.stride_bytes()) > INT32_MAX) {
+    CUresult result = CUDA_SUCCESS;
+    for (std::int64_t column = 0; column < from.columns && result == CUDA_SUCCESS; ++column) {
+      const auto own = [&](const Matrix& all) {
+        return all.block({0, all.rows}, {column, column + 1});
+      };
+      result = start_copy(route, own(to), own(from), stream);
+    }
+    return result;
+  }
   CUDA_MEMCPY2D copy{};
+  copy.srcMemoryType = route == Route::up ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE;
+  copy.srcHost = from.data;
+  copy.srcDevice = address(from);
   copy.srcPitch = from.stride_bytes();
+  copy.dstMemoryType = route == Route::down ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE;
+  copy.dstHost = to.data;
+  copy.dstDevice = address(to);
   copy.dstPitch = to.stride_bytes();
   copy.WidthInBytes = from.column_bytes();
   copy.Height = from.columns;
-  return copy;
+  return api.cuMemcpy2DAsync(&copy, stream);
 }
 
-// A stream, with an event after each operation.
+// A stream, with an event after each operation that is counted.
 class CudaQueue final : public Queue {
  public:
-  explicit CudaQueue(const Context& context) : context_(context) {
+  CudaQueue(const Context& context, Counting counting) : context_(context), counting_(counting) {
     const Context::Scope scope(context_);
     api_.check(api_.cuStreamCreate(&stream_, CU_STREAM_NON_BLOCKING), "making a stream");
   }
@@ -41,38 +70,25 @@ class CudaQueue final : public Queue {
   }
 
   void upload(const Matrix& device, const Matrix& host) override {
-    submit([&] {
-      CUDA_MEMCPY2D copy = pitched_copy(device, host);
-      copy.srcMemoryType = CU_MEMORYTYPE_HOST;
-      copy.srcHost = host.data;
-      copy.dstMemoryType = CU_MEMORYTYPE_DEVICE;
-      copy.dstDevice = address(device);
-      api_.check(device.contiguous() && host.contiguous()
-                     ? api_.cuMemcpyHtoDAsync(address(device), host.data, host.bytes(), stream_)
-                     : api_.cuMemcpy2DAsync(&copy, stream_),
-                 "copying to the GPU");
-    });
+    submit([&] { api_.check(start_copy(Route::up, device, host, stream_), "copying to the GPU"); });
   }
 
   void download(const Matrix& host, const Matrix& device) override {
     submit([&] {
-      CUDA_MEMCPY2D copy = pitched_copy(host, device);
-      copy.srcMemoryType = CU_MEMORYTYPE_DEVICE;
-      copy.srcDevice = address(device);
-      copy.dstMemoryType = CU_MEMORYTYPE_HOST;
-      copy.dstHost = host.data;
-      api_.check(device.contiguous() && host.contiguous()
-                     ? api_.cuMemcpyDtoHAsync(host.data, address(device), host.bytes(), stream_)
-                     : api_.cuMemcpy2DAsync(&copy, stream_),
-                 "copying from the GPU");
+      api_.check(start_copy(Route::down, host, device, stream_), "copying from the GPU");
     });
   }
 
+  void copy(const Matrix& to, const Matrix& from) override {
+    submit([&] { api_.check(start_copy(Route::within, to, from, stream_), "copying on the GPU"); });
+  }
+
   void compute(const Call& call) override {
-    submit([&] {
-      if (!routines_) routines_ = std::make_unique<Routines>(stream_);
-      routines_->launch(call);
-    });
+    submit([&] { routines().launch(call); });
+  }
+
+  void compute(const VectorCall& call) override {
+    submit([&] { routines().launch(call); });
   }
 
   std::int64_t pending() override {
@@ -81,12 +97,14 @@ class CudaQueue final : public Queue {
       const Context::Scope scope(context_);
       api_.check(retire(), "running on the GPU");
     }
+    api_.check(uncounted_failure_, "running on the GPU");
     api_.check(record_failure_, "recording an event");
     return std::ssize(recorded_);
   }
 
   std::int64_t drain() noexcept override {
     const ExitGuard guard;
+    if (std::exchange(uncounted_, false)) uncounted_failure_ = api_.cuStreamSynchronize(stream_);
     if (ExitGuard::open() && (!recorded_.empty() || record_failure_ != CUDA_SUCCESS)) {
       api_.cuStreamSynchronize(stream_);
       retire();
@@ -95,9 +113,18 @@ class CudaQueue final : public Queue {
   }
 
  private:
+  Routines& routines() {
+    if (!routines_) routines_ = std::make_unique<Routines>(stream_);
+    return *routines_;
+  }
+
   template <typename Operation>
   void submit(Operation&& operation) {
     const Context::Scope scope(context_);
+    if (counting_ == Counting::off) {
+      uncounted_ = true;
+      return operation();
+    }
     api_.check(record_failure_, "recording an event");
     if (spare_.empty()) {
       CUevent event = nullptr;
@@ -123,19 +150,22 @@ class CudaQueue final : public Queue {
 
   const Driver& api_ = driver();
   const Context& context_;
+  const Counting counting_;
   CUstream stream_ = nullptr;
   std::unique_ptr<Routines> routines_;
   std::deque<CUevent> recorded_;
   std::vector<CUevent> spare_;
   CUresult record_failure_ = CUDA_SUCCESS;
+  bool uncounted_ = false;  // operations have been queued since the last drain
+  CUresult uncounted_failure_ = CUDA_SUCCESS;
   // A copy in flight must end while we can still wait for it, or the host could not take over.
   LastAction drain_at_exit_{[this] { drain(); }};
 };
 
 }  // namespace
 
-std::unique_ptr<Queue> make_queue(const Context& context) {
-  return std::make_unique<CudaQueue>(context);
+std::unique_ptr<Queue> make_queue(const Context& context, Counting counting) {
+  return std::make_unique<CudaQueue>(context, counting);
 }
 
 }  // namespace outboard::cuda

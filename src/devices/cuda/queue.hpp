@@ -7,6 +7,6 @@
 
 namespace outboard::cuda {
 
-std::unique_ptr<Queue> make_queue(const Context& context);
+std::unique_ptr<Queue> make_queue(const Context& context, Counting counting);
 
 }  // namespace outboard::cuda

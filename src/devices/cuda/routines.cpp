@@ -25,6 +25,20 @@ const char* precision_override() {
 
 namespace {
 
+cublasFillMode_t fill_mode(Part part) {
+  return part == Part::lower ? CUBLAS_FILL_MODE_LOWER : CUBLAS_FILL_MODE_UPPER;
+}
+
+cublasDiagType_t diagonal_type(Diagonal diagonal) {
+  return diagonal == Diagonal::unit ? CUBLAS_DIAG_UNIT : CUBLAS_DIAG_NON_UNIT;
+}
+
+int flag_value(const VectorCall& call, Argument flag) {
+  if (flag == Argument::uplo) return fill_mode(call.uplo);
+  if (flag == Argument::diagonal) return diagonal_type(call.diagonal);
+  return operation(call.transpose);
+}
+
 // Scalars and matrices go by address, so one signature serves a routine's four precisions. A real
 // scalar of a complex routine is the first half of the complex one.
 cublasStatus_t invoke(void* function, cublasHandle_t handle, const Call& call, const void* alpha,
@@ -34,8 +48,8 @@ cublasStatus_t invoke(void* function, cublasHandle_t handle, const Call& call, c
         handle, arguments...);
   };
   const auto side = call.side == Side::left ? CUBLAS_SIDE_LEFT : CUBLAS_SIDE_RIGHT;
-  const auto uplo = call.uplo == Part::lower ? CUBLAS_FILL_MODE_LOWER : CUBLAS_FILL_MODE_UPPER;
-  const auto diagonal = call.diagonal == Diagonal::unit ? CUBLAS_DIAG_UNIT : CUBLAS_DIAG_NON_UNIT;
+  const auto uplo = fill_mode(call.uplo);
+  const auto diagonal = diagonal_type(call.diagonal);
   const auto transpose = operation(call.transpose_a);
   const Matrix& a = call.a;
   const Matrix& b = call.b;
@@ -92,26 +106,58 @@ Routines::~Routines() {
   blas().cublasDestroy(handle_);
 }
 
-void Routines::launch(const Call& call) {
-  void*& function = functions_[call.function().index()];
-  const bool first_use = function == nullptr;
+template <typename Invoke>
+void Routines::call_cublas(Function function, Invoke invoke) {
+  void*& address = functions_[function.index()];
+  const bool first_use = address == nullptr;
   if (first_use) {
-    const char letter = "SDCZ"[static_cast<std::size_t>(call.precision())];
-    function = blas().find(fmt::format("cublas{}{}_v2_64", letter, row_of(call.routine).name));
+    auto name = function.name();
+    name[0] += 'A' - 'a';
+    address = blas().find(fmt::format("cublas{}_v2_64", name.data()));
   }
+  const cublasStatus_t status = invoke(address);
+  if (first_use) renew_exit_guard();
+  if (status != CUBLAS_STATUS_SUCCESS) blas().check(status, function.name().data());
+}
+
+void Routines::launch(const Call& call) {
   const bool changes_nothing = call.beta == 1.0 && call.depth() == 0;
   if (call.hermitian() && !call.has_side() && call.reads_output() && !changes_nothing) {
     clear_imaginary_diagonal(call.c, stream_);
   }
-  const cublasStatus_t status = with_element_type(call.precision(), [&]<typename T>(T) {
-    // cuBLAS reads scalars as its own complex types, which are aligned to their size.
-    alignas(sizeof(T)) const T alpha = narrow_scalar<T>(call.alpha);
-    // It takes -0 for a number like any other, and would read C, which then holds anything.
-    alignas(sizeof(T)) const T beta = call.beta == 0.0 ? T{} : narrow_scalar<T>(call.beta);
-    return invoke(function, handle_, call, &alpha, &beta);
+  call_cublas(call.function(), [&](void* function) {
+    return with_element_type(call.precision(), [&]<typename T>(T) {
+      // cuBLAS reads scalars as its own complex types, which are aligned to their size.
+      alignas(sizeof(T)) const T alpha = narrow_scalar<T>(call.alpha);
+      // It takes -0 for a number like any other, and would read C, which then holds anything.
+      alignas(sizeof(T)) const T beta = call.beta == 0.0 ? T{} : narrow_scalar<T>(call.beta);
+      return invoke(function, handle_, call, &alpha, &beta);
+    });
   });
-  if (first_use) renew_exit_guard();
-  blas().check(status, call.function().name().data());
+}
+
+// cuBLAS takes Fortran's arguments in their order, with flags and sizes by value, and then the
+// address of any result. Each fills one word, and a function ignores words past its own.
+void Routines::launch(const VectorCall& call) {
+  const EncodedVectorCall encoded(call);
+  const auto arguments = row_of(call.function.routine).arguments;
+  std::array<std::int64_t, signatures::gbmv.size() + 1> words{};
+  for (std::size_t position = 0; position < arguments.size(); ++position) {
+    const Argument argument = arguments[position];
+    const void* value = encoded.raw().arguments[position];
+    words[position] = is_flag(argument)   ? flag_value(call, argument)
+                      : is_size(argument) ? read_size(value, IntegerWidth::wide)
+                                          : reinterpret_cast<std::intptr_t>(value);
+  }
+  words[arguments.size()] = reinterpret_cast<std::intptr_t>(call.result);
+  call_cublas(call.function, [&](void* function) {
+    return std::apply(
+        [&](auto... word) {
+          return reinterpret_cast<cublasStatus_t (*)(cublasHandle_t, decltype(word)...)>(function)(
+              handle_, word...);
+        },
+        words);
+  });
 }
 
 }  // namespace outboard::cuda

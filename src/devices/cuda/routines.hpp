@@ -3,6 +3,7 @@
 #include <array>
 
 #include "call/call.hpp"
+#include "call/vector_call.hpp"
 #include "devices/cuda/libraries.hpp"
 
 namespace outboard::cuda {
@@ -21,8 +22,14 @@ class Routines {
   Routines& operator=(const Routines&) = delete;
 
   void launch(const Call& call);
+  // Waits for the result, if the call has one.
+  void launch(const VectorCall& call);
 
  private:
+  // Gives `invoke` the address of cuBLAS's function, and checks the status that it returns.
+  template <typename Invoke>
+  void call_cublas(Function function, Invoke invoke);
+
   CUstream stream_;
   cublasHandle_t handle_ = nullptr;
   std::array<void*, Function::count> functions_{};

@@ -1,13 +1,21 @@
 // A device made of host memory and threads, for testing the engine without a GPU.
+#include <unistd.h>
+
 #include <chrono>
 #include <cstdlib>
 #include <cstring>
 #include <thread>
 
 #include "devices/emulated/hardware.hpp"
+#include "plan/tiling.hpp"
 
 namespace outboard::emulated {
 namespace {
+
+std::byte* aligned_memory(std::int64_t alignment, std::int64_t bytes) {
+  void* memory = nullptr;
+  return posix_memalign(&memory, alignment, bytes) == 0 ? static_cast<std::byte*>(memory) : nullptr;
+}
 
 class EmulatedDevice final : public Device {
  public:
@@ -15,7 +23,14 @@ class EmulatedDevice final : public Device {
     std::this_thread::sleep_for(std::chrono::duration<double>(options.start));
   }
 
-  DeviceDescription describe() override { return {"Emulated device", hardware_.options.memory, 1}; }
+  DeviceDescription describe() override {
+    return {.name = "Emulated device",
+            .total_memory = hardware_.options.memory,
+            .cores = 1,
+            .threads = 1,
+            .can_map = true,
+            .row_alignment = 512};
+  }
 
   std::int64_t free_memory() override { return hardware_.options.memory - used_; }
 
@@ -28,7 +43,7 @@ class EmulatedDevice final : public Device {
       hardware_.lost = true;
       throw hardware_.fault();
     }
-    auto* memory = bytes > free_memory() ? nullptr : static_cast<std::byte*>(std::malloc(bytes));
+    std::byte* memory = bytes > free_memory() ? nullptr : aligned_memory(device_alignment, bytes);
     if (memory == nullptr) return nullptr;
     std::memset(memory, 0xff, bytes);  // NaN in every precision
     hardware_.memory.add(memory, bytes);
@@ -42,11 +57,38 @@ class EmulatedDevice final : public Device {
     std::free(memory);
   }
 
-  void pin(std::byte* host, std::int64_t bytes) override { hardware_.pinned.add(host, bytes); }
-  void unpin(std::byte* host) noexcept override { hardware_.pinned.remove(host); }
-  bool is_pinned(const Matrix& host) override { return hardware_.pinned.hold(host); }
+  // The program has no way to queue work of its own here.
+  void synchronize() override { verify(); }
 
-  std::unique_ptr<Queue> make_queue() override { return emulated::make_queue(hardware_); }
+  void pin(std::byte* host, std::int64_t bytes) override { host_regions().pinned.add(host, bytes); }
+
+  std::byte* map(std::byte* host, std::int64_t bytes) override {
+    pin(host, bytes);
+    host_regions().mapped.add(host, bytes);
+    return host;
+  }
+
+  void unpin(std::byte* host) noexcept override {
+    host_regions().pinned.remove(host);
+    host_regions().mapped.remove(host);
+  }
+
+  std::byte* allocate_write_combined(std::int64_t bytes) override {
+    std::byte* host = aligned_memory(getpagesize(), bytes);
+    if (host != nullptr) pin(host, bytes);
+    return host;
+  }
+
+  void release_write_combined(std::byte* host) noexcept override {
+    unpin(host);
+    std::free(host);
+  }
+
+  bool is_pinned(const Matrix& host) override { return host_regions().pinned.hold(host); }
+
+  std::unique_ptr<Queue> make_queue(Counting /*counting*/) override {
+    return emulated::make_queue(hardware_);
+  }
   std::unique_ptr<Solver> make_solver(Scratch& scratch) override {
     return emulated::make_solver(hardware_, scratch);
   }
@@ -72,6 +114,7 @@ class EmulatedPlugin final : public Plugin {
   }
 
   int count() override { return 1; }
+  std::optional<int> holder_of(const void* /*address*/) override { return std::nullopt; }
 
   std::unique_ptr<Device> start(const DeviceChoice& choice) override {
     return std::make_unique<EmulatedDevice>(choice.emulated);

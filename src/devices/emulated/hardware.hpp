@@ -44,10 +44,21 @@ class Regions {
 
 enum class Fate : std::uint8_t { succeeds, breaks_halfway, never_starts };
 
+// Host memory is pinned for all of the process's emulated devices at once.
+struct HostRegions {
+  Regions pinned;
+  Regions mapped;
+};
+
+// Never destroyed: calls may come from atexit handlers.
+inline HostRegions& host_regions() {
+  static auto* const regions = new HostRegions;
+  return *regions;
+}
+
 struct Hardware {
   EmulatedOptions options;
   Regions memory{};
-  Regions pinned{};
   // Each is held for the length of an operation, so that queues share the set rates.
   std::mutex upload_link{};
   std::mutex download_link{};
@@ -55,6 +66,11 @@ struct Hardware {
   std::atomic<std::int64_t> operations = 0;
   std::atomic<bool> lost = false;
   std::function<void()> deferred{};  // the solver's last operation, if it has yet to run
+
+  // Whether a routine can use it in place.
+  bool reaches(const Matrix& operand) const {
+    return memory.hold(operand) || host_regions().mapped.hold(operand);
+  }
 
   void catch_up() {
     if (deferred) std::exchange(deferred, nullptr)();

@@ -7,6 +7,7 @@
 
 #include "devices/emulated/hardware.hpp"
 #include "host/plain_kernels.hpp"
+#include "host/system_blas.hpp"
 #include "system/threads.hpp"
 
 namespace outboard::emulated {
@@ -44,20 +45,38 @@ class EmulatedQueue final : public Queue {
 
   void upload(const Matrix& device, const Matrix& host) override {
     check_copy(device, host);
-    copy(device, host, hardware_.upload_link);
+    move(device, host, hardware_.upload_link, hardware_.options.link);
   }
 
   void download(const Matrix& host, const Matrix& device) override {
     check_copy(device, host);
-    copy(host, device, hardware_.download_link);
+    move(host, device, hardware_.download_link, hardware_.options.link);
+  }
+
+  void copy(const Matrix& to, const Matrix& from) override {
+    require(hardware_.memory.hold(to) && hardware_.memory.hold(from),
+            "a copy reaches outside the device's memory");
+    move(to, from, hardware_.processor, 0);
   }
 
   void compute(const Call& call) override {
-    const Regions& memory = hardware_.memory;
-    require(memory.hold(call.a) && memory.hold(call.b) && memory.hold(call.c),
+    require(hardware_.reaches(call.a) && hardware_.reaches(call.b) && hardware_.reaches(call.c),
             "an operand lies outside the device's memory");
     submit({[call] { compute_plainly(call); }, call.c, &hardware_.processor,
             seconds_at(call.flops(), hardware_.options.gflops)});
+  }
+
+  // The system's BLAS does the arithmetic of levels 1 and 2.
+  void compute(const VectorCall& call) override {
+    static const auto* const blas = new std::optional(load_system_blas());
+    require(blas->has_value(), "levels 1 and 2 need libblas.so.3");
+    for (const Matrix& operand : {call.a, call.x.elements, call.y.elements}) {
+      require(hardware_.reaches(operand), "an operand lies outside the device's memory");
+    }
+    const auto run = [call] {
+      blas->value().call_on_vectors(EncodedVectorCall(call).raw(), call.result);
+    };
+    submit({run, {}, &hardware_.processor, 0});
   }
 
   std::int64_t pending() override {
@@ -75,16 +94,16 @@ class EmulatedQueue final : public Queue {
  private:
   void check_copy(const Matrix& device, const Matrix& host) const {
     require(hardware_.memory.hold(device), "a copy reaches outside the device's memory");
-    require(hardware_.pinned.hold(host), "the host side of a copy is not pinned");
+    require(host_regions().pinned.hold(host), "the host side of a copy is not pinned");
   }
 
-  void copy(const Matrix& to, const Matrix& from, std::mutex& link) {
+  void move(const Matrix& to, const Matrix& from, std::mutex& link, double rate) {
     const auto run = [to, from] {
       for (std::int64_t column = 0; column < from.columns; ++column) {
         std::memcpy(to.at(0, column), from.at(0, column), from.column_bytes());
       }
     };
-    submit({run, to, &link, seconds_at(static_cast<double>(from.bytes()), hardware_.options.link)});
+    submit({run, to, &link, seconds_at(static_cast<double>(from.bytes()), rate)});
   }
 
   void submit(Operation operation) {

@@ -203,7 +203,7 @@ class EmulatedSolver final : public Solver {
     const Matrix& first = *matrices.begin();
     if (first.empty()) throw DeviceError("emulated device: an empty operand");
     for (const Matrix& matrix : matrices) {
-      if (!hardware_.memory.hold(matrix))
+      if (!hardware_.reaches(matrix))
         throw DeviceError("emulated device: an operand lies outside its memory");
     }
     if (hardware_.admit() == Fate::succeeds) return;

@@ -17,11 +17,8 @@ class SystemLapack {
  public:
   SystemLapack() {
     // It must find its own BLAS, whatever the program has. Sanitizers forbid asking for that.
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-    constexpr int scope = RTLD_LOCAL;
-#else
-    constexpr int scope = RTLD_DEEPBIND;
-#endif
+    const bool sanitized = dlsym(RTLD_DEFAULT, "__sanitizer_set_report_path") != nullptr;
+    const int scope = sanitized ? RTLD_LOCAL : RTLD_DEEPBIND;
     library_ = dlopen("liblapack.so.3", RTLD_NOW | scope);
     if (library_ == nullptr) {
       throw Declined(Reason::unsupported,
@@ -65,9 +62,7 @@ class SystemLapack {
   }
 
  private:
-  static auto addresses_of(const Matrix& matrix) {
-    return std::tuple(matrix.data, &matrix.stride);
-  }
+  static auto addresses_of(const Matrix& matrix) { return std::tuple(matrix.data, &matrix.stride); }
   template <typename T>
   static auto addresses_of(const T& value) {
     if constexpr (std::is_pointer_v<T>) {

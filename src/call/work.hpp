@@ -6,7 +6,7 @@
 #include "call/abi.hpp"
 #include "plan/threshold.hpp"
 
-namespace outboard::preload {
+namespace outboard {
 
 // Rows times columns times depth.
 template <Routine routine, Convention convention>
@@ -45,4 +45,4 @@ template <Routine routine, Convention convention>
   }
 }
 
-}  // namespace outboard::preload
+}  // namespace outboard

@@ -1,0 +1,43 @@
+// The memory that a program keeps on a device, and the one queue that orders all work on it.
+#pragma once
+
+#include <atomic>
+#include <memory>
+
+#include "engine/mover.hpp"
+#include "memory/workspace.hpp"
+
+namespace outboard {
+
+// One thread at a time may call it. Its members throw DeviceError.
+class Residence {
+ public:
+  Residence(Device& device, Queues& queues, Stager& stager, Workspace& workspace)
+      : device_(device), queues_(queues), stager_(stager), workspace_(workspace) {}
+
+  // Null if the device, or the cap on it, has no room.
+  std::byte* allocate(std::int64_t bytes);
+  void release(std::byte* memory, std::int64_t bytes) noexcept;
+
+  Queue& queue();
+  // Returns once the queue is empty. Until then no other queue may touch resident memory.
+  void wait();
+  // The same, whether or not the operations succeed.
+  void drain() noexcept;
+
+  // At least one side is resident. The copy is only queued, unless the other is pageable.
+  void copy(const Matrix& to, const Matrix& from);
+  // Whether a queued copy may still touch the host's memory. Any thread may ask.
+  bool touches_host() const { return touches_host_; }
+  void forget_copies() { touches_host_ = false; }
+
+ private:
+  Device& device_;
+  Queues& queues_;
+  Stager& stager_;
+  Workspace& workspace_;
+  std::unique_ptr<Queue> queue_;
+  std::atomic<bool> touches_host_ = false;
+};
+
+}  // namespace outboard
