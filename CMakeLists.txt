@@ -43,9 +43,17 @@ if(OUTBOARD_CUDA)
   endif()
 endif()
 
+include(cmake/libraries.cmake)
+add_custom_target(outboard_generated)  # the code that the build writes, which the linter needs too
+
 add_subdirectory(src)
 if(TARGET outboard_preload)
   add_subdirectory(python)
+  # A wheel would turn the links among CULA's names into copies, each with its own state.
+  if(NOT SKBUILD)
+    add_subdirectory(compat/cula)
+    add_subdirectory(compat/mkl_ao)
+  endif()
 endif()
 if(OUTBOARD_TESTS)
   enable_testing()
@@ -55,5 +63,6 @@ if(OUTBOARD_BENCHMARKS)
   add_subdirectory(bench)
 endif()
 
+include(cmake/package.cmake)
 install(FILES LICENSE README.md DESTINATION share/doc/outboard)
 install(DIRECTORY docs DESTINATION share/doc/outboard)

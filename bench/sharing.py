@@ -1,8 +1,6 @@
 """The automatic share against the host or the device alone, where the two are equally fast.
 
-It needs no GPU, but two idle cores. The emulated device computes on one thread, so the host is
-given Netlib's reference BLAS. Even that can outrun the device on a plain product, and a throttle
-cannot speed the device up, so the factors are transposed by default: Netlib is slower at that.
+It needs no GPU, but two idle cores: one for the host's BLAS and one for the emulated device.
 """
 
 import argparse
@@ -12,17 +10,14 @@ import os
 import statistics
 import subprocess
 import sys
-import sysconfig
 import tempfile
 import time
 from dataclasses import asdict, dataclass
-from pathlib import Path
 
 import numpy as np
 from harness import HERE, Report, complain, exit_on_problems, mark, print_row, table
 
 LIBRARY = HERE.parent / "build" / "lib" / "liboutboard.so"
-NETLIB = Path("/usr/lib") / (sysconfig.get_config_var("MULTIARCH") or "") / "blas"
 REPORT_JSON = 1
 WARM_UP_CALLS = 3
 TIMED_CALLS = 3
@@ -34,12 +29,6 @@ SETTINGS = {
     DEVICE: {"OUTBOARD_OFFLOAD": "always", "OUTBOARD_HOST_SHARE": "0"},
     SHARED: {},
 }
-
-
-@dataclass
-class Product:
-    order: int
-    transposes: str
 
 
 @dataclass(order=True)
@@ -64,15 +53,13 @@ class Library:
         return sum(routine["bytes_from_device"] for routine in report["routines"])
 
 
-def time_calls(product: Product, warm_up_calls: int) -> Timing:
+def time_calls(order: int, warm_up_calls: int) -> Timing:
     """The quickest call in this process, with the settings of its environment."""
     library = Library()
-    order = product.order
     random = np.random.default_rng(0)
     a, b, c = (np.asfortranarray(random.uniform(-1, 1, (order, order))) for _ in range(3))
-    left, right = product.transposes[0], product.transposes[1]
-    expected = (a.T if left == "T" else a) @ (b.T if right == "T" else b)
-    n, letters = ctypes.c_int64(order), (ord(left), ord(right))
+    expected = a @ b
+    n, letters = ctypes.c_int64(order), b"NN"
     one, zero = ctypes.c_double(1), ctypes.c_double(0)
     arguments = (*letters, n, n, n, one, a.ctypes, n, b.ctypes, n, zero, c.ctypes, n)
     timings = []
@@ -88,29 +75,27 @@ def time_calls(product: Product, warm_up_calls: int) -> Timing:
     return min(timings[warm_up_calls:])
 
 
-def measure(side: str, device: str, product: Product, blas: Path) -> Timing:
+def measure(side: str, device: str, order: int) -> Timing:
     environment = {name: text for name, text in os.environ.items() if "OUTBOARD_" not in name}
     environment |= SETTINGS[side] | {
         "OUTBOARD_DEVICE": device,
-        "LD_LIBRARY_PATH": str(blas),
-        # The threads of NumPy's own BLAS would spin on the cores that are being timed.
         "OPENBLAS_NUM_THREADS": "1",
     }
     # Only the default settings have anything to learn.
     warm_up_calls = WARM_UP_CALLS if side == SHARED else 0
-    options = asdict(product) | {"worker": warm_up_calls}
+    options = {"order": order, "worker": warm_up_calls}
     command = [sys.executable, __file__, *(f"--{name}={text}" for name, text in options.items())]
     with tempfile.TemporaryDirectory() as cache:
         output = subprocess.check_output(command, env=environment | {"XDG_CACHE_HOME": cache})
     return Timing(**json.loads(output))
 
 
-def run_round(product: Product, blas: Path) -> float | None:
+def run_round(order: int) -> float | None:
     """The gain over the quicker side alone, or nothing if the two were not equally fast."""
-    host = measure(HOST, "emulated", product, blas)
-    rate = 2 * product.order**3 / host.seconds / 1e9
+    host = measure(HOST, "emulated", order)
+    rate = 2 * order**3 / host.seconds / 1e9
     device, shared = (
-        measure(side, f"emulated:gflops={rate:.4f}", product, blas) for side in (DEVICE, SHARED)
+        measure(side, f"emulated:gflops={rate:.4f}", order) for side in (DEVICE, SHARED)
     )
     if host.device_share != 0 or device.device_share != 1:
         complain("a side that should have worked alone did not")
@@ -124,12 +109,12 @@ def run_round(product: Product, blas: Path) -> float | None:
     return gain if matched else None
 
 
-def compare(product: Product, rounds: int, blas: Path) -> None:
-    print(f"dgemm {product.transposes} of order {product.order}, the quickest call of each process")
+def compare(order: int, rounds: int) -> None:
+    print(f"dgemm of order {order}, the quickest call of each process")
     times = [f"{side}, s" for side in SETTINGS]
     table(["GFLOP/s", *times, "Device's share", f"Gain (target {TARGET})"])
     # Each round sets the throttle anew, since the speed of a shared machine drifts.
-    gains = [gain for _ in range(rounds) if (gain := run_round(product, blas)) is not None]
+    gains = [gain for _ in range(rounds) if (gain := run_round(order)) is not None]
     if not gains:
         complain("the device never reached the host's rate")
         return
@@ -139,21 +124,16 @@ def compare(product: Product, rounds: int, blas: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--order", type=int, default=700, help="of the matrices")
-    parser.add_argument("--transposes", choices=["NN", "NT", "TN", "TT"], default="TT")
+    parser.add_argument("--order", type=int, default=2000, help="of the matrices")
     parser.add_argument("--rounds", type=int, default=3, help="processes for each side")
-    parser.add_argument("--blas", type=Path, default=NETLIB, help="folder of Netlib's libblas.so.3")
     parser.add_argument("--worker", type=int, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
-    product = Product(arguments.order, arguments.transposes)
     if arguments.worker is not None:
-        print(json.dumps(asdict(time_calls(product, arguments.worker))))
+        print(json.dumps(asdict(time_calls(arguments.order, arguments.worker))))
         return
     if arguments.order < 1 or arguments.rounds < 1:
         parser.error("--order and --rounds must be at least 1")
-    if not (arguments.blas / "libblas.so.3").exists():
-        parser.error(f"{arguments.blas} has no libblas.so.3: install libblas3, or pass --blas")
-    compare(product, arguments.rounds, arguments.blas)
+    compare(arguments.order, arguments.rounds)
     exit_on_problems()
 
 

@@ -1,4 +1,6 @@
 // Programs compare these with each other, and refuse to run if one is below its minimum.
+#include <algorithm>
+
 #include "exports.hpp"
 #include "outboard/outboard.h"
 
@@ -7,10 +9,13 @@ namespace {
 // Outboard's CUDA device needs a driver and a cuBLAS of CUDA 12.
 constexpr culaVersion least_cuda = 12000;
 
-// Outboard checks the versions itself when it starts a device, and not every device is CUDA's.
-culaVersion version_in_use() {
-  int count = 0;
-  return outboard_device_count(&count) == OUTBOARD_SUCCESS && count > 0 ? least_cuda : 0;
+// A device that is not CUDA's has no such version, and must still pass the program's check.
+culaVersion version_in_use(int outboard_device_info::*version) {
+  int device = 0;
+  outboard_device_info info{};
+  const bool known = outboard_executing_device(&device) == OUTBOARD_SUCCESS &&
+                     outboard_describe_device(device, &info) == OUTBOARD_SUCCESS;
+  return known ? std::max(info.*version, least_cuda) : 0;
 }
 
 }  // namespace
@@ -24,11 +29,11 @@ culaVersion culaGetCudaMinimumVersion() {
 }
 
 culaVersion culaGetCudaRuntimeVersion() {
-  return version_in_use();
+  return version_in_use(&outboard_device_info::driver_version);
 }
 
 culaVersion culaGetCudaDriverVersion() {
-  return version_in_use();
+  return version_in_use(&outboard_device_info::driver_version);
 }
 
 culaVersion culaGetCublasMinimumVersion() {
@@ -36,5 +41,5 @@ culaVersion culaGetCublasMinimumVersion() {
 }
 
 culaVersion culaGetCublasRuntimeVersion() {
-  return version_in_use();
+  return version_in_use(&outboard_device_info::blas_version);
 }

@@ -19,7 +19,7 @@ add_dependencies(outboard_generated mkl_ao_generated)
 set(exports MKL_* mkl_* LAPACKE_* [SDCZ]* [sdcz]* outboard_* __gmon_start__)
 outboard_add_library(outboard_mkl_ao mkl_ao "${exports}"
   allocator.cpp cards.cpp control.cpp fortran.cpp lapacke.cpp limits.cpp overseer.cpp report.cpp
-  row_major.cpp timer.cpp variables.cpp workspaces.cpp ${lapacke_source})
+  row_major.cpp timer.cpp variables.cpp ${lapacke_source})
 add_dependencies(outboard_mkl_ao mkl_ao_generated)
 target_link_libraries(outboard_mkl_ao PRIVATE outboard_interposer outboard_library outboard_core)
 target_include_directories(outboard_mkl_ao PRIVATE . PUBLIC

@@ -7,11 +7,11 @@
 #include "call/inspection.hpp"
 #include "call/lapack_arguments.hpp"
 #include "call/parameters.hpp"
+#include "host/workspaces.hpp"
 #include "preload/binding.hpp"
 #include "row_major.hpp"
 #include "system/shield.hpp"
 #include "variables.hpp"
-#include "workspaces.hpp"
 
 namespace outboard::mkl_ao {
 namespace {

@@ -17,9 +17,8 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-// The latest time that a call on this thread had each outcome.
+// The latest time that a call on this thread was offloaded.
 thread_local Clock::time_point last_offload;
-thread_local Clock::time_point last_refusal;
 
 bool is_below_threshold(const Call& product) {
   const auto& threshold = variables().thresholds[static_cast<std::size_t>(product.precision())];
@@ -44,11 +43,10 @@ int status_of(const CallRecord& record) {
 
 // The host's LAPACK makes calls of its own, which were noted while this one was under way.
 int with_inner_calls(int status, const CallRecord& record) {
-  if (std::max(last_offload, last_refusal) == Clock::time_point{}) return status;
+  if (last_offload == Clock::time_point{}) return status;
   const Shield shield;
   const auto length = std::chrono::duration<double>(record.seconds);
   const auto start = Clock::now() - std::chrono::duration_cast<Clock::duration>(length);
-  if (last_refusal > start) return MKL_MIC_FAILED;
   return last_offload > start ? MKL_MIC_SUCCESS : status;
 }
 
@@ -77,7 +75,6 @@ class AutomaticOffload final : public Overseer {
       last_offload = Clock::now();
       if (switches().reports) print_report(record);
     } else if (record.refused) {
-      last_refusal = Clock::now();
       tell_of_refusal(record.function, *record.kept);
     } else if (is_lapack(record.function.routine)) {
       status = with_inner_calls(status, record);

@@ -26,6 +26,9 @@ struct DeviceInfo {
   int megahertz;
   bool can_map;       // whether it can use zero-copy memory
   int row_alignment;  // bytes, for the rows of an image that it reads in place
+  // As CUDA writes them, 13000 for 13.0. Zero where there is no such thing.
+  int driver_version;
+  int blas_version;
 };
 
 enum class Offload : std::uint8_t {
@@ -52,8 +55,9 @@ inline void start_device(int device) {
 inline DeviceInfo describe_device(int device) {
   outboard_device_info info{};
   detail::throw_if_failed(outboard_describe_device(device, &info));
-  return {info.name,    info.total_memory, info.free_memory,  info.cores,
-          info.threads, info.megahertz,    info.can_map != 0, info.row_alignment};
+  return {info.name,           info.total_memory, info.free_memory,  info.cores,
+          info.threads,        info.megahertz,    info.can_map != 0, info.row_alignment,
+          info.driver_version, info.blas_version};
 }
 
 // For this thread alone.

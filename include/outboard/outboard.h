@@ -49,6 +49,9 @@ typedef struct outboard_device_info {
   int megahertz;
   int can_map;        // whether it can use zero-copy memory
   int row_alignment;  // bytes, for the rows of an image that it reads in place
+  // As CUDA writes them, 13000 for 13.0. Zero where there is no such thing.
+  int driver_version;
+  int blas_version;
 } outboard_device_info;
 
 // Zero if this machine has none of them. Starts no device.

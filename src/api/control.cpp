@@ -24,7 +24,9 @@ outboard_device_info info_of(const DeviceDescription& description, std::int64_t 
                             description.threads,
                             description.megahertz,
                             description.can_map ? 1 : 0,
-                            description.row_alignment};
+                            description.row_alignment,
+                            description.driver_version,
+                            description.blas_version};
   copy_text(description.name, info.name);
   return info;
 }

@@ -5,8 +5,7 @@
 #include <cmath>
 #include <cstring>
 
-#include "api/status.hpp"
-#include "call/reader.hpp"
+#include "host/workspaces.hpp"
 
 namespace outboard::api {
 namespace {
@@ -38,75 +37,12 @@ void require_finite(const LapackCall& call, const Operands& operands) {
   if (!is_finite(call.b)) operands.reject(Argument::b, "holds NaN or infinity");
 }
 
-// Enough elements for a workspace that no query sizes.
-std::int64_t unqueried_length(const LapackCall& call, Argument workspace) {
-  const std::int64_t shorter = call.shorter_side();
-  const std::int64_t longer = std::max(call.a.rows(), call.a.columns());
-  if (call.method() == Method::block_qr) {
-    return call.blocks.rows() * std::max({longer, call.b.rows(), call.b.columns()});
-  }
-  const bool divides = call.function.routine == Routine::complex_gesdd && call.left;
-  if (divides && workspace == Argument::rwork)
-    return shorter * std::max(5 * shorter + 7, 2 * longer + 2 * shorter + 1);
-  return call.method() == Method::norm ? longer : 8 * shorter;
-}
-
-// The workspaces of one call, which it enters among the arguments.
-class Workspaces {
- public:
-  Workspaces(RawCall& raw, const LapackCall& call, const Library& library) {
-    const Routine routine = raw.function.routine;
-    const Precision precision = call.precision();
-    const auto give = [&](Argument argument, const void* address) {
-      if (const int position = position_of(routine, argument); position >= 0)
-        raw.arguments[position] = address;
-    };
-    for (Space& space : spaces_) {
-      give(space.length_argument, &space.length);
-      give(space.array, &space.answer);
-    }
-    if (takes(routine, Argument::lwork)) call_raw(library[raw.function], raw);
-
-    const Reader read(raw, Convention::fortran, IntegerWidth::narrow);
-    for (Space& space : spaces_) {
-      if (!takes(routine, space.array)) continue;
-      // A length that was stored in single precision may have been rounded down.
-      const double asked = space.array == Argument::iwork
-                               ? static_cast<double>(read.integer(space.array))
-                               : read.real(space.array) * (1 + 0x1p-22);
-      if (asked < 0 || asked >= INT32_MAX) {
-        throw Failure(OUTBOARD_OUT_OF_MEMORY,
-                      "the host's LAPACK cannot count so large a workspace in 32 bits");
-      }
-      space.length = std::max(
-          {static_cast<std::int64_t>(asked), unqueried_length(call, space.array), std::int64_t{1}});
-      space.memory.reset(new std::byte[space.length * element_bytes(precision)]);
-      give(space.array, space.memory.get());
-    }
-  }
-
- private:
-  struct Space {
-    Argument array;
-    Argument length_argument;
-    std::int64_t length = -1;
-    std::complex<double> answer = 0;
-    std::unique_ptr<std::byte[]> memory{};  // NOLINT(modernize-avoid-c-arrays)
-  };
-
-  // The last is the integers or reals of a condition estimate.
-  std::array<Space, 4> spaces_{{{Argument::work, Argument::lwork},
-                                {Argument::rwork, Argument::lrwork},
-                                {Argument::iwork, Argument::liwork},
-                                {Argument::other, Argument::other}}};
-};
-
 }  // namespace
 
 void call_host_lapack(const Library& library, Operands& operands, const LapackCall& call) {
   require_finite(call, operands);
   RawCall raw = operands.raw();
-  const Workspaces workspaces(raw, call, library);
+  const Workspaces workspaces(raw, call, library[raw.function], IntegerWidth::narrow);
   if (call.method() != Method::norm) return call_raw<void>(library[raw.function], raw);
   const auto store = [&](auto norm) { std::memcpy(operands.result(), &norm, sizeof norm); };
   is_single(call.precision()) ? store(call_raw<float>(library[raw.function], raw))

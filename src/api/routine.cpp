@@ -117,7 +117,8 @@ void call_level_three(Operands& operands) {
   const Call& own = call.value();
   const Library& library = system_blas().library;
   const auto on_host = [&] { compute_on_host(library, own); };
-  if (!engine().dispatcher().run({own.function(), {&own, 1}}, library, on_host, selected_devices()))
+  if (!engine().dispatcher().run({own.function(), {&own, 1}}, library, on_host,
+                                 {selected_devices()}))
     throw refusal();
 }
 

@@ -42,6 +42,7 @@ struct RawCall {
   int order = cblas_column_major;
   std::array<const void*, most_arguments> arguments{};
   std::uint64_t work = UINT64_MAX;   // see plan/threshold.hpp
+  bool from_lapack = false;          // a step of one of the host's own routines
   Inspection* inspection = nullptr;  // filled in as the call is decoded
 };
 

@@ -64,7 +64,9 @@ struct DeviceDescription {
   int megahertz = 0;
   int threads = 0;
   bool can_map = false;
-  int row_alignment = 1;  // bytes, for an image in mapped memory
+  int row_alignment = 1;   // bytes, for an image in mapped memory
+  int driver_version = 0;  // a thousand times the major one, and ten times the minor
+  int blas_version = 0;
 };
 
 // A started device. It must outlive its queues. One thread uses it at a time, but not always the

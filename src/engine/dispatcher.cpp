@@ -3,7 +3,6 @@
 #include <cfenv>
 
 #include "devices/catalog.hpp"
-#include "engine/calibration.hpp"
 #include "host/host_blas.hpp"
 #include "plan/lapack_cost.hpp"
 #include "plan/threshold.hpp"
@@ -41,17 +40,16 @@ bool needs_solver(const AnyCall& call) {
 Dispatcher::Dispatcher(const Settings& settings, Ledger* ledger, std::optional<Profile> profile)
     : ledger_(ledger),
       team_(chosen_devices(settings), settings, ledger),
+      weigher_(team_, ledger, std::move(profile)),
       offload_(settings.offload),
-      division_{settings.host_share} {
-  if (profile && ledger != nullptr) what_if_.emplace(std::move(*profile));
-}
+      division_{settings.host_share} {}
 
 bool Dispatcher::run(const Batch& batch, const Library& library,
-                     const std::function<void()>& original, Members members) {
+                     const std::function<void()>& original, const Venue& venue) {
   const Library& host = library.arithmetic();
   Attempt attempt{batch.function, &host};
   Quotas quotas;
-  const Decision& decision = attempt.decision = decide(batch, host, {members}, quotas);
+  const Decision& decision = attempt.decision = decide(batch, host, venue, quotas);
   Outcome& outcome = attempt.outcome;
   bool untouched = true;
   for (const Call& call : decision.stays ? std::span<const Call>{} : batch.calls) {
@@ -61,10 +59,9 @@ bool Dispatcher::run(const Batch& batch, const Library& library,
     untouched = false;
     if (own.untouched) compute_on_host(host, call);
   }
-  release_booking(decision);
-  attempt.refused = untouched && refuses(attempt);
+  weigher_.release_booking(decision);
+  attempt.refused = untouched && refuses(attempt, venue);
   if (untouched && !attempt.refused) outcome.host_seconds = seconds_of(original);
-  learn(attempt);
   record(attempt);
   return !attempt.refused;
 }
@@ -76,8 +73,8 @@ Dispatcher::Attempt Dispatcher::attempt(const AnyCall& call, const Library& libr
   Quotas quotas;
   const Decision& decision = attempt.decision = decide(call, library.arithmetic(), venue, quotas);
   if (!decision.stays) attempt.outcome = decision.offloader->run(call);
-  release_booking(decision);
-  attempt.refused = !venue.resident && refuses(attempt);
+  weigher_.release_booking(decision);
+  attempt.refused = refuses(attempt, venue);
   if (attempt.kept()) attempt.seconds_before_host = attempt.watch.seconds();
   return attempt;
 }
@@ -86,12 +83,11 @@ void Dispatcher::finish(Attempt& attempt) {
   if (attempt.kept()) {
     attempt.outcome.host_seconds = attempt.watch.seconds() - attempt.seconds_before_host;
   }
-  learn(attempt);
   record(attempt);
 }
 
-bool Dispatcher::refuses(const Attempt& attempt) {
-  Overseer* overseer = overseer_;
+bool Dispatcher::refuses(const Attempt& attempt, const Venue& venue) {
+  Overseer* overseer = venue.resident || venue.inner ? nullptr : overseer_.load();
   const std::optional<Reason> kept = attempt.kept();
   const bool for_want_of_device = kept == Reason::no_device || kept == Reason::device_full ||
                                   kept == Reason::device_failed || kept == Reason::forked;
@@ -101,6 +97,7 @@ bool Dispatcher::refuses(const Attempt& attempt) {
 void Dispatcher::record(const Attempt& attempt) {
   const Decision& decision = attempt.decision;
   const Outcome& outcome = attempt.outcome;
+  if (!attempt.refused) weigher_.learn(*attempt.library, decision, outcome);
   if (ledger_ != nullptr) {
     ledger_->problem.set_once(outcome.message);
     ledger_->count(attempt.function, attempt.kept(), attempt.watch.elapsed(),
@@ -131,12 +128,12 @@ void Dispatcher::count(Function function, Reason reason, std::chrono::nanosecond
 }
 
 std::optional<double> Dispatcher::share(std::optional<std::size_t> device) {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard lock(division_mutex_);
   return device ? division_.devices[*device] : division_.host;
 }
 
 void Dispatcher::set_share(std::optional<std::size_t> device, std::optional<double> share) {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard lock(division_mutex_);
   (device ? division_.devices[*device] : division_.host) = share;
   division_.binding = true;
 }
@@ -176,8 +173,8 @@ std::optional<Reason> Dispatcher::plain_reason_to_stay(const AnyCall& call, bool
 }
 
 template <typename AnyCall>
-Dispatcher::Decision Dispatcher::decide(const AnyCall& call, const Library& library,
-                                        const Venue& venue, Quotas& quotas) {
+Decision Dispatcher::decide(const AnyCall& call, const Library& library, const Venue& venue,
+                            Quotas& quotas) {
   constexpr bool lapack = std::is_same_v<AnyCall, LapackCall>;
   constexpr bool divisible = std::is_same_v<AnyCall, Batch>;
   if (const auto reason = plain_reason_to_stay(call, venue.resident)) return {reason};
@@ -185,7 +182,7 @@ Dispatcher::Decision Dispatcher::decide(const AnyCall& call, const Library& libr
   const Shield shield;
   quotas.members = venue.members;
   if (!venue.resident) {
-    const std::lock_guard lock(mutex_);
+    const std::lock_guard lock(division_mutex_);
     quotas = reconcile(division_, venue.members & team_.everyone());
   }
   if (quotas.members.none()) return {Reason::host_share};
@@ -193,7 +190,8 @@ Dispatcher::Decision Dispatcher::decide(const AnyCall& call, const Library& libr
   if constexpr (lapack) {
     const bool left_vectors = call.method() == Method::eigen && call.left;
     const auto solver = [&] {
-      return what_if_ ? what_if_->profile().solver : team_.status(true, quotas.members).solver;
+      const Profile* profile = weigher_.pretended();
+      return profile != nullptr ? profile->solver : team_.status(true, quotas.members).solver;
     };
     if (call.unsupported || (left_vectors && !solver().left_eigenvectors))
       return {Reason::unsupported};
@@ -205,11 +203,12 @@ Dispatcher::Decision Dispatcher::decide(const AnyCall& call, const Library& libr
   Decision decision;
   bool forced = true;
   if constexpr (lapack || divisible) {
-    if (what_if_ && !venue.resident) return weigh_what_if(call);
-    forced = venue.resident || offload_ == Offload::always ||
-             (quotas.overrides_cost && (divisible || quotas.host == 0.0));
+    const bool told =
+        offload_ == Offload::always || (quotas.overrides_cost && (divisible || quotas.host == 0.0));
+    forced = venue.resident || (told && weigher_.pretended() == nullptr);
     const auto job_within = [&](std::int64_t memory) { return job_of(call, memory); };
-    if (!forced) decision = decide_by_cost(call.function, job_within, library, quotas);
+    if (!forced) decision = weigher_.decide(call.function, job_within, library, quotas);
+    if (!forced && weigher_.pretended() != nullptr) return decision;
   }
   if (forced) decision.offloader = team_.ready(std::nullopt, solver, quotas.members);
   if (ledger_ != nullptr && ledger_->device.empty())
@@ -220,104 +219,7 @@ Dispatcher::Decision Dispatcher::decide(const AnyCall& call, const Library& libr
   return decision;
 }
 
-template <typename AnyCall>
-Dispatcher::Decision Dispatcher::weigh_what_if(const AnyCall& call) {
-  if (what_if_->lost()) return {Reason::forked};
-  const auto job = job_of(call, std::min(what_if_->profile().memory, team_[0].memory_cap()));
-  if (!job) return {Reason::device_full};
-  return {.stays = Reason::what_if, .weighed = Weighed{*job, {}, 0}};
-}
-
-// Knowledge is bought in order of its price, and only while the device still looks better: first
-// the host's rate, then the device's start, then the device's own rates.
-Dispatcher::Decision Dispatcher::decide_by_cost(Function function, const JobWithin& job_within,
-                                                const Library& library, const Quotas& quotas) {
-  const auto [routine, precision] = function;
-  for (bool pays_start = false;;) {
-    const Accelerator::Status device = team_.status(is_lapack(routine), quotas.members);
-    if (device.unusable || (is_lapack(routine) && !device.no_solver.empty()))
-      return unusable_device(is_lapack(routine), quotas.members);
-    const std::optional<Job> fitted = job_within(device.memory);
-    if (!fitted) return {Reason::device_full};
-    const Job& job = *fitted;
-    Decision decision = weigh(job, library, device, !quotas.host);
-    if (decision.stays) return decision;
-    if (try_host_rate(job, library)) continue;
-    {
-      const std::lock_guard lock(mutex_);
-      // A call too small for a trial is its own trial.
-      if (!experience_[&library].knows_host(job)) {
-        decision.stays = device.started() ? Reason::host_faster : Reason::start_not_repaid;
-        return decision;
-      }
-      pays_start = pays_start || start_seconds(job.function, device) > 0;
-    }
-    // The thread that is starting the device needs the loader's lock, which this one may hold.
-    if (team_.starting()) return {Reason::device_busy};
-    decision.offloader = team_.ready(precision, is_lapack(routine), quotas.members);
-    if (decision.offloader == nullptr || device.measured_flops[precision] == 0) continue;
-    const std::lock_guard lock(mutex_);
-    backlog_ += decision.booked_seconds;
-    if (pays_start) starts_.missed_savings = 0;
-    starts_.note_use(function);
-    return decision;
-  }
-}
-
-double Dispatcher::start_seconds(Function function, const Accelerator::Status& device) {
-  starts_.device = device.started();
-  starts_.solver = device.solver_started;
-  return starts_.seconds_before(function, device.rates, device.solver);
-}
-
-Dispatcher::Decision Dispatcher::weigh(const Job& job, const Library& library,
-                                       const Accelerator::Status& device, bool may_share) {
-  const Precision precision = job.function.precision;
-  const std::lock_guard lock(mutex_);
-  Experience& experience = experience_[&library];
-  const Estimate model = estimate(job, experience.host_flops(precision), device.rates);
-  const Estimate expected = experience.corrected(job, model);
-  const double start = start_seconds(job.function, device);
-
-  const std::optional<double> shared =
-      may_share ? experience.seconds_if_sharing_pays(job, model) : std::nullopt;
-  const double offloaded = shared.value_or(expected.device);
-
-  Decision decision{.weighed =
-                        Weighed{job, model, starts_.missed_savings, shared.value_or(model.device)}};
-  if (!shared && !experience.choose_device(job, model, start == 0)) {
-    decision.stays = Reason::host_faster;
-  } else if (start > 0 && !repays_start(expected.host - offloaded, starts_.missed_savings, start)) {
-    decision.stays = Reason::start_not_repaid;
-  } else if (backlog_ > 0 && backlog_ + offloaded > expected.host) {
-    decision.stays = Reason::device_busy;
-  } else {
-    decision.host_share = experience.choose_share(job, model);
-    decision.booked_seconds = offloaded;
-  }
-  return decision;
-}
-
-bool Dispatcher::try_host_rate(const Job& job, const Library& library) {
-  const Precision precision = job.function.precision;
-  std::unique_lock lock(mutex_);
-  const std::int64_t order = experience_[&library].useful_trial(job);
-  lock.unlock();
-  if (order == 0) return false;
-  try {
-    const TrialProduct trial(precision, order);
-    // A library's first call sets up its threads and buffers, so the smallest trial runs twice.
-    if (order == Experience::smallest_trial) compute_on_host(library, trial.call());
-    const double seconds = seconds_of([&] { compute_on_host(library, trial.call()); });
-    lock.lock();
-    experience_[&library].note_host_rate(precision, trial.call().flops(), seconds);
-    return true;
-  } catch (const std::bad_alloc&) {
-    return false;
-  }
-}
-
-Dispatcher::Decision Dispatcher::unusable_device(bool lapack, Members members) {
+Decision Dispatcher::unusable_device(bool lapack, Members members) {
   const Accelerator::Status device = team_.status(lapack, members);
   if (!device.unusable) {
     if (ledger_ != nullptr) ledger_->problem.set_once(device.no_solver);
@@ -327,55 +229,16 @@ Dispatcher::Decision Dispatcher::unusable_device(bool lapack, Members members) {
   return {device.unusable};
 }
 
-void Dispatcher::learn(const Attempt& attempt) {
-  const Decision& decision = attempt.decision;
-  const Outcome& outcome = attempt.outcome;
-  if (!decision.weighed || attempt.refused) return;
-  const auto& [job, model, missed_before, offloaded_seconds] = *decision.weighed;
-  const Shield shield;
-  const std::lock_guard lock(mutex_);
-  if (what_if_) {
-    const std::optional<double> seconds = what_if_->seconds_offloaded(job, outcome.host_seconds);
-    if (seconds) ledger_->savings.count(outcome.host_seconds, *seconds);
-    return;
-  }
-  Experience& experience = experience_[attempt.library];
-  if (decision.stays) {
-    experience.note_host(job, outcome.host_seconds);
-    if (decision.stays == Reason::start_not_repaid) {
-      // The inner calls of a LAPACK routine have counted a part of the same saving.
-      starts_.missed_savings = std::max(starts_.missed_savings,
-                                        missed_before + outcome.host_seconds - offloaded_seconds);
-    }
-    return;
-  }
-  if (!outcome.setback) {
-    experience.note_device(job, model, outcome.device_seconds, decision.host_share,
-                           outcome.host_seconds);
-  } else if (is_lapack(job.function.routine)) {
-    // The program may go on sending input that the device has to give back.
-    experience.note_host(job, outcome.host_seconds);
-    experience.note_device(job, model, outcome.device_seconds + outcome.host_seconds);
-  }
-}
-
-void Dispatcher::release_booking(const Decision& decision) {
-  if (decision.stays || !decision.weighed) return;
-  const Shield shield;
-  const std::lock_guard lock(mutex_);
-  // Rounding must not leave a trace of backlog behind.
-  backlog_ = backlog_ - decision.booked_seconds < 1e-9 ? 0 : backlog_ - decision.booked_seconds;
-}
-
 void Dispatcher::before_fork() {
-  mutex_.lock();
+  division_mutex_.lock();
+  weigher_.before_fork();
   team_.before_fork();
 }
 
 void Dispatcher::after_fork(bool in_child) {
   team_.after_fork(in_child);
-  if (in_child && what_if_) what_if_->note_forked_child();
-  mutex_.unlock();
+  weigher_.after_fork(in_child);
+  division_mutex_.unlock();
 }
 
 template Dispatcher::Attempt Dispatcher::attempt(const LapackCall&, const Library&, const Venue&);

@@ -1,15 +1,13 @@
-// Decides where each call runs, runs it there, and learns from the time that it took.
+// Decides where each call runs, runs it there, and counts it.
 #pragma once
 
 #include <functional>
-#include <map>
 #include <mutex>
 #include <optional>
 
 #include "engine/overseer.hpp"
 #include "engine/team.hpp"
-#include "plan/experience.hpp"
-#include "plan/what_if.hpp"
+#include "engine/weigher.hpp"
 #include "report/ledger.hpp"
 #include "system/stopwatch.hpp"
 
@@ -19,33 +17,21 @@ namespace outboard {
 struct Venue {
   Members members = all_members;
   bool resident = false;  // the one member has an operand, so the call goes there whatever its cost
+  // A routine of the host's would go on with the missing result, so the overseer cannot refuse it.
+  bool inner = false;
 };
 
 // Any number of threads may call it.
 class Dispatcher {
  public:
-  // `ledger` may be null. With a profile too, no device is used, and the ledger gets an estimate of
-  // what the profile's would have saved.
+  // `ledger` may be null. See Weigher for the profile.
   Dispatcher(const Settings& settings, Ledger* ledger, std::optional<Profile> profile = {});
 
   // Computes calls whose operands are all on the host. If all stay there, `original` makes them as
   // the program did. False if the overseer has refused that.
   bool run(const Batch& batch, const Library& library, const std::function<void()>& original,
-           Members members = all_members);
+           const Venue& venue = {});
 
-  struct Weighed {
-    Job job;
-    Estimate model;
-    double missed_savings;
-    double offloaded_seconds = 0;  // modelled, with any share of the host's
-  };
-  struct Decision {
-    std::optional<Reason> stays{};
-    Offloader* offloader = nullptr;
-    double host_share = 0;
-    std::optional<Weighed> weighed{};  // if the cost model was consulted
-    double booked_seconds = 0;
-  };
   struct Attempt {
     Function function;
     const Library* library;
@@ -85,38 +71,23 @@ class Dispatcher {
   void after_fork(bool in_child);
 
  private:
-  using JobWithin = std::function<std::optional<Job>(std::int64_t memory)>;
-
   template <typename AnyCall>
   std::optional<Reason> plain_reason_to_stay(const AnyCall& call, bool resident);
   template <typename AnyCall>
   Decision decide(const AnyCall& call, const Library& library, const Venue& venue, Quotas& quotas);
-  template <typename AnyCall>
-  Decision weigh_what_if(const AnyCall& call);
-  Decision decide_by_cost(Function function, const JobWithin& job_within, const Library& library,
-                          const Quotas& quotas);
-  Decision weigh(const Job& job, const Library& library, const Accelerator::Status& device,
-                 bool may_share);
-  double start_seconds(Function function, const Accelerator::Status& device);
-  bool try_host_rate(const Job& job, const Library& library);
   Decision unusable_device(bool lapack, Members members);
-  bool refuses(const Attempt& attempt);
-  void release_booking(const Decision& decision);
-  void learn(const Attempt& attempt);
+  bool refuses(const Attempt& attempt, const Venue& venue);
   void record(const Attempt& attempt);
 
   Ledger* const ledger_;
   Team team_;
+  Weigher weigher_;
   std::atomic<Offload> offload_;
   std::atomic<bool> no_device_ = false;
   std::atomic<Overseer*> overseer_ = nullptr;
 
-  std::mutex mutex_;  // guards the rest, and is never held for long
-  std::map<const Library*, Experience> experience_;
+  std::mutex division_mutex_;
   WorkDivision division_;
-  Starts starts_;
-  std::optional<WhatIf> what_if_;
-  double backlog_ = 0;  // expected seconds of the calls that have been sent to it
 };
 
 }  // namespace outboard

@@ -70,10 +70,11 @@ class Door {
   }
 
   bool serve_calls(const RawCall& raw, std::span<const Call> calls, const Library& library) {
-    dispatcher_.run({raw.function, calls}, library, [&] {
+    const auto original = [&] {
       if (library[raw.function] != nullptr) return static_cast<void>(forward(library, raw));
       for (const Call& call : calls) compute_on_host(library, call);
-    });
+    };
+    dispatcher_.run({raw.function, calls}, library, original, {.inner = raw.from_lapack});
     return true;
   }
 
@@ -93,7 +94,7 @@ class Door {
     if (!call->empty() && !has_enough_workspace(raw, *call, library))
       return decline(raw, Reason::small_workspace);
     const Balancing balancing(*call, library);
-    Dispatcher::Attempt attempt = dispatcher_.attempt(*call, library);
+    Dispatcher::Attempt attempt = dispatcher_.attempt(*call, library, {.inner = raw.from_lapack});
     if (attempt.refused) {
       returned = std::bit_cast<Returned>(~std::uint64_t{0});  // NaN in either precision
       if (takes(raw.function.routine, Argument::info)) signal_refusal(raw, library);

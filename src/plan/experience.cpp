@@ -79,7 +79,11 @@ bool Experience::choose_device(const Job& job, const Estimate& model, bool devic
 
 double Experience::choose_share(const Job& job, const Estimate& model) const {
   const auto found = similar_.find(job.kind());
-  if (found != similar_.end() && found->second.futile_shares >= most_futile_shares) return 0;
+  if (found != similar_.end() && found->second.futile_shares >= most_futile_shares) {
+    const Similar& seen = found->second;
+    // A busy moment must not end sharing for good.
+    if (seen.calls_without_share < std::int64_t{2} << std::min(seen.futile_shares, 40)) return 0;
+  }
   return best_host_share(corrected(job, model));
 }
 
@@ -94,6 +98,7 @@ std::optional<double> Experience::seconds_if_sharing_pays(const Job& job,
 
 void Experience::note_host(const Job& job, double seconds) {
   similar_[job.kind()].stalls.note_host(seconds);
+  ++similar_[job.kind()].calls_without_share;
   note_host_part(job, 1, seconds);
 }
 
@@ -107,11 +112,15 @@ void Experience::note_host_part(const Job& job, double fraction, double seconds)
 void Experience::note_device(const Job& job, const Estimate& model, double seconds,
                              double host_share, double host_seconds) {
   Similar& seen = similar_[job.kind()];
+  seen.calls_without_share = host_share > 0 ? 0 : seen.calls_without_share + 1;
   if (host_share > 0) {
     // The two slow each other down, so the yardstick is the best that is known of either alone.
     const Estimate expected = corrected(job, model);
-    const double alone = std::min({model.device, expected.device, expected.host});
-    seen.futile_shares = std::max(seconds, host_seconds) > alone ? seen.futile_shares + 1 : 0;
+    const double alone = std::min({model.device, expected.device, model.host, expected.host});
+    // The next share will be better balanced, so this one is judged as if it had been.
+    const double balanced = 1 / ((1 - host_share) / seconds + host_share / host_seconds);
+    const bool futile = balanced > (1 - least_useful_share / 2) * alone;
+    seen.futile_shares = futile ? seen.futile_shares + 1 : 0;
     note_host_part(job, host_share, host_seconds);
   }
   seen.device_factor.add(seconds / (model.device * (1 - host_share)));

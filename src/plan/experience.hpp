@@ -33,7 +33,8 @@ class Experience {
   // device is not tried in that way unless it is ready.
   bool choose_device(const Job& job, const Estimate& model, bool device_ready = true);
 
-  // The host's share of a call that goes to the device: none if sharing has not paid before.
+  // The host's share of a call that goes to the device: none if sharing has not paid before,
+  // except in trials that grow further apart.
   double choose_share(const Job& job, const Estimate& model) const;
 
   // The time of the call with that share, if that clearly beats the host. So a device that is no
@@ -50,7 +51,8 @@ class Experience {
   struct Similar {
     Smoothed host_seconds_per_flop;
     DeviceFactor device_factor;
-    int futile_shares = 0;  // in a row
+    int futile_shares = 0;                 // in a row
+    std::int64_t calls_without_share = 0;  // in a row too
     Stalls stalls;
     Trials trials;
   };

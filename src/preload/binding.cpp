@@ -75,9 +75,11 @@ const Binding& bind(Naming naming, Function function, const void* caller) {
   const ElfObject code = object_at(caller);
   const std::uintptr_t begin =
       code ? code.begin() : reinterpret_cast<std::uintptr_t>(caller) / page * page;
+  const bool from_lapack = code && code.find(symbol_name(naming, "ilaver").data()) != nullptr;
   return push(bindings[static_cast<std::size_t>(naming)][function.index()],
-              new (allocate(sizeof(Binding))) Binding{begin, code ? code.end() - begin : page,
-                                                      provisional ? loads : 0, &library, nullptr});
+              new (allocate(sizeof(Binding)))
+                  Binding{begin, code ? code.end() - begin : page, provisional ? loads : 0,
+                          &library, from_lapack, nullptr});
 }
 
 void forget_bindings(Naming naming, Function function) {

@@ -15,7 +15,8 @@ struct Binding {
   std::atomic<std::uintptr_t> size;  // zero once that code has been unloaded
   std::uint64_t valid_for_loads;     // if not zero, a guess that the next dlopen may overturn
   const Library* library;            // lacks the function in a process without it
-  Binding* next;                     // of the same name
+  bool from_lapack;
+  Binding* next;  // of the same name
 };
 
 using BindingList = std::atomic<Binding*>;

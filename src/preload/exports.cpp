@@ -32,7 +32,9 @@ template <Convention convention, Routine routine, typename... Parameters>
 [[gnu::noinline]] Returned consider(Naming naming, Precision precision, const void* caller,
                                     int order, Parameters... arguments) {
   RawCall raw{{routine, precision}, order, {address_of(arguments)...}};
-  const Library& library = *bind(naming, raw.function, caller).library;
+  const Binding& binding = bind(naming, raw.function, caller);
+  const Library& library = *binding.library;
+  raw.from_lapack = binding.from_lapack;
   void* target = library[raw.function];
   raw.work = work_of<routine, convention>(raw, library.width);
   Returned returned = 0;

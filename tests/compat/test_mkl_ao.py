@@ -369,3 +369,21 @@ def test_headers_stand_alone_and_hide_no_mkl(outboard, installed, compiler):
     assert not list(include.glob("mkl*"))
     strict = ["-Wall", "-Wextra", "-pedantic", "-Wno-long-long", "-Werror", "-fsyntax-only"]
     outboard.execute(*compiler, *strict, include / "outboard/mkl_ao.h", *include.glob("*/mkl/*.h"))
+
+
+def test_the_hosts_lapack_is_never_refused_its_own_products(outboard, installed, no_device):
+    source = f"""
+import ctypes, numpy as np
+ctypes.CDLL("{installed.prefix}/lib/liboutboard_mkl_ao.so", ctypes.RTLD_GLOBAL)
+a = np.asfortranarray(np.random.default_rng(0).random((400, 400)))
+factors, tau, work = a.copy(order="F"), np.zeros(400), np.zeros(400 * 64)
+n, length, info = (ctypes.byref(ctypes.c_int(value)) for value in (400, work.size, 0))
+lapack = ctypes.CDLL("liblapack.so.3")
+lapack.dgelqf_(n, n, factors.ctypes, n, tau.ctypes, work.ctypes, length, info)
+assert np.allclose((np.tril(factors) ** 2).sum(1), (a**2).sum(1))
+"""
+    variables = no_device | ON | ALWAYS | {"MKL_MIC_DISABLE_HOST_FALLBACK": "1"}
+    env = outboard.reference_libraries("lapack", "blas")
+    result = outboard.linked(variables, sys.executable, "-c", source, env=env)
+    assert set(result.report["dgemm"]["kept_on_host"]) == {"no device"}
+    assert result.stderr == ""

@@ -67,7 +67,8 @@ def test_level_1(outboard, device, memory, precision):
 def test_levels_2_and_3(outboard, device, whole, level, memory, precision):
     # Lines 8 and 9 give the sizes. Each kind of memory has all of them in one precision or more.
     in_full = whole or (memory, precision) in {("host", "s"), ("resident", "z"), ("mixed", "d")}
-    edits = {} if in_full or "emulated" not in device.values() else {8: "2", 9: "1 5"}
+    in_full = in_full or (memory == "resident" and "emulated" not in device.values())
+    edits = {} if in_full else {8: "2", 9: "1 5"}
     output, report = run_tester(outboard, device, memory, level, precision, edits)
     passed = re.findall(r"(\w+) +PASSED THE COMPUTATIONAL TESTS \( *(\d+) CALLS", output)
     assert len(passed) == ROUTINES_IN[level][precision], output

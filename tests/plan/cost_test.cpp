@@ -228,6 +228,29 @@ TEST(Experience, RebalancesASharedCallAndStopsSharingIfThatDoesNotPay) {
   EXPECT_EQ(experience.choose_share(call, model), 0);
 }
 
+TEST(Experience, SharesWithADeviceNoFasterThanTheHostButNotWithOneFarSlower) {
+  const Job job = dgemm_job({8192, 8192, 8192});
+  const auto model_at = [&](double flops) {
+    DeviceRates device = fast_card;
+    device.flops[Precision::d] = flops;
+    return estimate(job, host_flops, device);
+  };
+  Experience experience;
+  const Estimate level = model_at(0.95 * host_flops);
+  EXPECT_NEAR(experience.seconds_if_sharing_pays(job, level).value_or(0) / level.host, 0.52, 0.01);
+  EXPECT_FALSE(experience.seconds_if_sharing_pays(job, model_at(0.4 * host_flops)));
+
+  // The two turn out to get in each other's way.
+  for (int call = 0; call < 2; ++call) {
+    experience.note_device(job, level, level.host, 0.5, level.host);
+  }
+  for (int call = 0; call < 8; ++call) {
+    EXPECT_EQ(experience.choose_share(job, level), 0);
+    experience.note_host(job, level.host);
+  }
+  EXPECT_GT(experience.choose_share(job, level), 0);
+}
+
 TEST(Experience, AsksOnlyForTrialsThatAreCheapBesideTheCall) {
   Experience experience;
   EXPECT_EQ(experience.useful_trial(dgemm_job({200, 200, 200})), 0);

@@ -15,6 +15,12 @@
 namespace outboard::cuda {
 namespace {
 
+int blas_version(libraryPropertyType part) {
+  int number = 0;
+  blas().check(blas().cublasGetProperty(part, &number), "giving its version");
+  return number;
+}
+
 class CudaDevice final : public Device {
  public:
   explicit CudaDevice(int index) : context_(index) {
@@ -27,6 +33,8 @@ class CudaDevice final : public Device {
     std::size_t memory = 0;
     api_.check(api_.cuDeviceGetName(name.data(), name.size(), context_.device()), "naming the GPU");
     api_.check(api_.cuDeviceTotalMem(&memory, context_.device()), "sizing the GPU's memory");
+    int driver_version = 0;
+    api_.check(api_.cuDriverGetVersion(&driver_version), "asking the driver's version");
     const int cores = context_.attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
     return {name.data(),
             static_cast<std::int64_t>(memory),
@@ -34,7 +42,9 @@ class CudaDevice final : public Device {
             context_.attribute(CU_DEVICE_ATTRIBUTE_CLOCK_RATE) / 1000,
             cores * context_.attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR),
             context_.attribute(CU_DEVICE_ATTRIBUTE_CAN_MAP_HOST_MEMORY) != 0,
-            context_.attribute(CU_DEVICE_ATTRIBUTE_TEXTURE_ALIGNMENT)};
+            context_.attribute(CU_DEVICE_ATTRIBUTE_TEXTURE_ALIGNMENT),
+            driver_version,
+            1000 * blas_version(MAJOR_VERSION) + 10 * blas_version(MINOR_VERSION)};
   }
 
   std::int64_t free_memory() override {

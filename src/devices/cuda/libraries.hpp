@@ -24,7 +24,7 @@ namespace outboard::cuda {
 
 #define OUTBOARD_BLAS_FUNCTIONS(X) \
   X(cublasCreate) X(cublasDestroy) X(cublasSetStream) X(cublasSetMathMode) \
-  X(cublasGetStatusString)
+  X(cublasGetStatusString) X(cublasGetProperty)
 // clang-format on
 
 #define OUTBOARD_MEMBER(function) decltype(&::function) function = nullptr;

@@ -5,6 +5,7 @@
 #include <functional>
 #include <thread>
 
+#include "call/arguments.hpp"
 #include "devices/emulated/hardware.hpp"
 #include "host/plain_kernels.hpp"
 #include "host/system_blas.hpp"
@@ -27,6 +28,11 @@ double seconds_at(double amount, double billions_per_second) {
 
 void require(bool condition, const char* complaint) {
   if (!condition) throw DeviceError(std::string("emulated device: ") + complaint);
+}
+
+const std::optional<SystemBlas>& system_arithmetic() {
+  static const auto* const blas = new std::optional(load_system_blas());
+  return *blas;
 }
 
 class EmulatedQueue final : public Queue {
@@ -62,19 +68,24 @@ class EmulatedQueue final : public Queue {
   void compute(const Call& call) override {
     require(hardware_.reaches(call.a) && hardware_.reaches(call.b) && hardware_.reaches(call.c),
             "an operand lies outside the device's memory");
-    submit({[call] { compute_plainly(call); }, call.c, &hardware_.processor,
-            seconds_at(call.flops(), hardware_.options.gflops)});
+    // The plain kernels could not keep up with a higher rate.
+    const bool tuned = hardware_.options.gflops > 1 && system_arithmetic().has_value();
+    const auto run = [call, tuned] {
+      if (!tuned) return compute_plainly(call);
+      const EncodedCall encoded(call, Convention::fortran);
+      call_raw(system_arithmetic().value().library[call.function()], encoded.raw());
+    };
+    submit({run, call.c, &hardware_.processor, seconds_at(call.flops(), hardware_.options.gflops)});
   }
 
   // The system's BLAS does the arithmetic of levels 1 and 2.
   void compute(const VectorCall& call) override {
-    static const auto* const blas = new std::optional(load_system_blas());
-    require(blas->has_value(), "levels 1 and 2 need libblas.so.3");
+    require(system_arithmetic().has_value(), "levels 1 and 2 need libblas.so.3");
     for (const Matrix& operand : {call.a, call.x.elements, call.y.elements}) {
       require(hardware_.reaches(operand), "an operand lies outside the device's memory");
     }
     const auto run = [call] {
-      blas->value().call_on_vectors(EncodedVectorCall(call).raw(), call.result);
+      system_arithmetic().value().call_on_vectors(EncodedVectorCall(call).raw(), call.result);
     };
     submit({run, {}, &hardware_.processor, 0});
   }

@@ -1,4 +1,4 @@
-#include "workspaces.hpp"
+#include "host/workspaces.hpp"
 
 #include <algorithm>
 #include <new>
@@ -6,7 +6,7 @@
 #include "call/reader.hpp"
 #include "system/shield.hpp"
 
-namespace outboard::mkl_ao {
+namespace outboard {
 namespace {
 
 // Enough elements for a workspace that no query sizes.
@@ -52,4 +52,4 @@ Workspaces::Workspaces(RawCall& raw, const LapackCall& call, void* routine, Inte
   }
 }
 
-}  // namespace outboard::mkl_ao
+}  // namespace outboard

@@ -7,12 +7,13 @@
 #include "call/abi.hpp"
 #include "call/lapack_call.hpp"
 
-namespace outboard::mkl_ao {
+namespace outboard {
 
-// The workspaces that LAPACKE provides for one call. They are entered among its arguments.
+// The workspaces of a LAPACK call whose caller gives none. They are entered among its arguments.
 class Workspaces {
  public:
-  // Asks `routine` for their sizes. Throws std::bad_alloc.
+  // Asks `routine` for their sizes. Throws std::bad_alloc, also for one that its integers cannot
+  // count.
   Workspaces(RawCall& raw, const LapackCall& call, void* routine, IntegerWidth width);
   Workspaces(const Workspaces&) = delete;
   Workspaces& operator=(const Workspaces&) = delete;
@@ -33,4 +34,4 @@ class Workspaces {
                                 {Argument::other, Argument::other}}};
 };
 
-}  // namespace outboard::mkl_ao
+}  // namespace outboard
