@@ -25,15 +25,15 @@ culaStatus run_routine(const char* function, Form form, Work work) {
     require_initialized();
     if (form == Form::host) return work();
     // The program's own copies and kernels use these arrays, in queues that are not ours.
-    check(outboard_wait());
+    check(outboard_synchronize());
     try {
       work();
     } catch (const Failure& failure) {
       // A singular matrix has its factors too.
-      if (failure.status == culaDataError) check(outboard_wait());
+      if (failure.status == culaDataError) check(outboard_synchronize());
       throw;
     }
-    check(outboard_wait());
+    check(outboard_synchronize());
   });
 }
 

@@ -63,9 +63,14 @@ void copy_async(detail::ReadOnly<To> from, To&& to) {
                       detail::view_of(to));
 }
 
-// Returns once the devices have finished all of their work.
+// Returns once all that this library has queued is finished.
 inline void wait() {
   detail::throw_if_failed(outboard_wait());
+}
+
+// Waits for the program's own kernels and copies too.
+inline void synchronize() {
+  detail::throw_if_failed(outboard_synchronize());
 }
 
 }  // namespace v1

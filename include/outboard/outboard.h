@@ -153,8 +153,10 @@ OUTBOARD_API outboard_status outboard_copy_matrix_async(int64_t rows, int64_t co
                                                         int64_t element_bytes, const void* from,
                                                         int64_t from_stride, void* to,
                                                         int64_t to_stride);
-// Returns once the started devices have finished all of their work, the program's own included.
+// Returns once all that this library has queued, for any thread, is finished.
 OUTBOARD_API outboard_status outboard_wait(void);
+// The same, and waits for the program's own kernels and copies on the started devices too.
+OUTBOARD_API outboard_status outboard_synchronize(void);
 
 #ifdef __cplusplus
 }

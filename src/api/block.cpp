@@ -5,7 +5,6 @@
 
 #include "api/devices.hpp"
 #include "api/status.hpp"
-#include "memory/prefault.hpp"
 #include "system/host_description.hpp"
 
 namespace outboard::api {
@@ -45,8 +44,7 @@ bool Block::acquire(Offloader& offloader) {
   } else {
     // Most of the time of a vendor's allocator goes in making pages on one thread.
     data_ = pages_.emplace(capacity_).data();
-    page_in_now({data_, capacity_, 1, capacity_, Precision::bytes},
-                team()[device_].staging_threads());
+    pages_->page_in(team()[device_].staging_threads());
     lock(offloader);
   }
   if (data_ != nullptr) offloader_ = &offloader;

@@ -60,6 +60,19 @@ void copy_checked(const Shape& shape, const void* from, std::int64_t from_stride
   transfer(side_of_copy(shape, to, to_stride, 6, "to"), source, completion);
 }
 
+// Also on those after one that has failed.
+void on_started_devices(void (Offloader::*action)()) {
+  std::exception_ptr failure;
+  for (std::size_t device = 0; device < team().size(); ++device) {
+    try {
+      if (Offloader* offloader = team()[device].started()) (offloader->*action)();
+    } catch (const DeviceError&) {
+      failure = std::current_exception();
+    }
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+
 }  // namespace
 }  // namespace outboard::api
 
@@ -128,17 +141,10 @@ outboard_status outboard_copy_matrix_async(int64_t rows, int64_t columns, int64_
 }
 
 outboard_status outboard_wait() {
-  using outboard::api::team;
-  return guarded(__func__, [&] {
-    // Every device is waited for, also after one that has failed.
-    std::exception_ptr failure;
-    for (std::size_t device = 0; device < team().size(); ++device) {
-      try {
-        if (outboard::Offloader* offloader = team()[device].started()) offloader->synchronize();
-      } catch (const outboard::DeviceError&) {
-        failure = std::current_exception();
-      }
-    }
-    if (failure) std::rethrow_exception(failure);
-  });
+  return guarded(__func__, [] { outboard::api::on_started_devices(&outboard::Offloader::wait); });
+}
+
+outboard_status outboard_synchronize() {
+  return guarded(__func__,
+                 [] { outboard::api::on_started_devices(&outboard::Offloader::synchronize); });
 }

@@ -4,6 +4,7 @@
 
 #include "api/devices.hpp"
 #include "api/status.hpp"
+#include "plan/threshold.hpp"
 
 namespace outboard::api {
 namespace {
@@ -102,14 +103,15 @@ void Operands::check(const Parameter& parameter) {
   const Placed array = array_of(parameter);
   const Matrix& view = array.view;
   if (view.data == nullptr) reject(parameter.argument, "is null");
-  if (view.columns > (INT64_MAX >> 5) / view.stride)
+  const std::int64_t element = element_bytes(view.precision);  // a power of two
+  if (saturating_product(view.columns, view.stride, element) > INT64_MAX / 2)
     reject(parameter.argument, "is too large to exist");
   const bool one_dimension = parameter.argument != Argument::a && is_vector_operand(parameter);
-  if (one_dimension && view.extent_bytes() / element_bytes(view.precision) > largest_size)
+  if (one_dimension && view.extent_bytes() > largest_size * element)
     reject(parameter.argument, "spans 2^31 elements or more");
   require_room(array, number_of(parameter), parameter.name);
   if (!array.place.resident()) return;
-  if (reinterpret_cast<std::uintptr_t>(view.data) % element_bytes(view.precision) != 0)
+  if ((reinterpret_cast<std::uintptr_t>(view.data) & (element - 1)) != 0)
     reject(parameter.argument, "is on a device, and not aligned to the size of its elements");
   if (holder_ && holder_ != array.place.device) {
     reject(parameter.argument,
@@ -181,8 +183,7 @@ void Operands::finish() {
     copy.data = memory.get();
     transfer(array, {copy}, Completion::now);
   }
-  if (waits_ && holder_)
-    started_device(*holder_).with_residence([](Residence& residence) { residence.wait(); });
+  if (waits_ && holder_) started_device(*holder_).wait();
 }
 
 }  // namespace outboard::api

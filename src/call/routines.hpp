@@ -190,13 +190,22 @@ constexpr const RoutineRow& row_of(Routine routine) {
   return routines[static_cast<std::size_t>(routine)];
 }
 
-// Where an argument stands in the Fortran form, or -1 when the routine does not have it.
-constexpr int position_of(Routine routine, Argument argument) {
-  const auto arguments = row_of(routine).arguments;
-  for (std::size_t position = 0; position < arguments.size(); ++position) {
-    if (arguments[position] == argument) return static_cast<int>(position);
+inline constexpr auto argument_positions = [] {
+  constexpr auto kinds = static_cast<std::size_t>(Argument::result) + 1;
+  std::array<std::array<std::int8_t, kinds>, routines.size()> positions{};
+  for (std::size_t row = 0; row < routines.size(); ++row) {
+    positions[row].fill(-1);
+    for (std::size_t position = routines[row].arguments.size(); position-- > 0;) {
+      positions[row][static_cast<std::size_t>(routines[row].arguments[position])] =
+          static_cast<std::int8_t>(position);
+    }
   }
-  return -1;
+  return positions;
+}();
+
+// Where an argument first stands in the Fortran form, or -1 when the routine does not have it.
+constexpr int position_of(Routine routine, Argument argument) {
+  return argument_positions[static_cast<std::size_t>(routine)][static_cast<std::size_t>(argument)];
 }
 
 constexpr bool takes(Routine routine, Argument argument) {

@@ -35,8 +35,8 @@ class Queue {
   // Within the device, between views that do not overlap.
   virtual void copy(const Matrix& to, const Matrix& from) = 0;
   virtual void compute(const Call& call) = 0;
-  // Not an empty or unsupported call, one that widens, or one of level 2 with alpha = 0. Its result
-  // is there once the call has succeeded.
+  // Not an empty or unsupported call, one that widens, or one of level 2 with alpha = 0. It waits
+  // if the call has a result.
   virtual void compute(const VectorCall& call) = 0;
 
   // How many queued operations have yet to succeed. Does not wait; throws if one has failed.

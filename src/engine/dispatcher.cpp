@@ -1,5 +1,6 @@
 #include "engine/dispatcher.hpp"
 
+#include <bit>
 #include <cfenv>
 
 #include "devices/catalog.hpp"
@@ -178,6 +179,11 @@ Decision Dispatcher::decide(const AnyCall& call, const Library& library, const V
   constexpr bool lapack = std::is_same_v<AnyCall, LapackCall>;
   constexpr bool divisible = std::is_same_v<AnyCall, Batch>;
   if (const auto reason = plain_reason_to_stay(call, venue.resident)) return {reason};
+  // In a chain of small resident calls every microsecond shows.
+  if (venue.resident && !needs_solver(call) && (ledger_ == nullptr || !ledger_->device.empty())) {
+    const std::size_t holder = std::countr_zero(venue.members.to_ulong());
+    if (Offloader* offloader = team_[holder].started()) return {.offloader = offloader};
+  }
 
   const Shield shield;
   quotas.members = venue.members;

@@ -13,6 +13,7 @@ void Mover::download(const Matrix& host, const Matrix& device, Part part, bool& 
 }
 
 void Mover::run(const Schedule& schedule, const Matrix& device, const Matrix& host, bool& written) {
+  used_ = true;
   stager_.end();
   const PipelineResult result =
       run_pipeline(schedule, device.data, queues_, stager_,

@@ -16,7 +16,9 @@ class Mover {
         stager_(stager),
         fresh_output_(fresh_output),
         traffic_(traffic) {}
-  ~Mover() { stager_.end(); }
+  ~Mover() {
+    if (used_) stager_.end();
+  }
   Mover(const Mover&) = delete;
   Mover& operator=(const Mover&) = delete;
 
@@ -34,6 +36,7 @@ class Mover {
   Stager& stager_;
   Matrix fresh_output_;
   Traffic& traffic_;
+  bool used_ = false;
 };
 
 }  // namespace outboard

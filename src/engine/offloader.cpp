@@ -76,9 +76,9 @@ void Offloader::release_resident(std::byte* memory, std::int64_t bytes) noexcept
   residence_.release(memory, bytes);
 }
 
-void Offloader::settle_copies() {
+void Offloader::wait() {
   try {
-    if (residence_.touches_host()) with_residence([](Residence& residence) { residence.wait(); });
+    with_residence([](Residence& residence) { residence.wait(); });
   } catch (const DeviceError&) {
     residence_.forget_copies();
     throw;
@@ -86,11 +86,8 @@ void Offloader::settle_copies() {
 }
 
 void Offloader::synchronize() {
-  settle_copies();
-  with_residence([&](Residence& residence) {
-    residence.wait();
-    device_->synchronize();
-  });
+  wait();
+  with_residence([&](Residence&) { device_->synchronize(); });
 }
 
 void Offloader::check() {

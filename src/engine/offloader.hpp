@@ -54,10 +54,13 @@ class Offloader {
   }
   // Also for a device that has failed.
   void release_resident(std::byte* memory, std::int64_t bytes) noexcept;
-  // Waits if a queued copy may still touch the host's memory. Throws, once, if such a copy was
-  // lost.
-  void settle_copies();
-  // Waits for the resident queue, and then for the program's own work too.
+  // Waits for the resident queue. Throws DeviceError.
+  void wait();
+  // Only if a queued copy may still touch the host's memory, so it tells of a lost one just once.
+  void settle_copies() {
+    if (residence_.touches_host()) wait();
+  }
+  // Waits for the program's own work too.
   void synchronize();
 
   // Why the device failed, if it has; then it is not trusted again. Any thread may ask.

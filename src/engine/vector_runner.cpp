@@ -35,7 +35,7 @@ void VectorRunner::run(VectorCall call) {
     residence_.drain();  // the next call will have the same memory
     throw;
   }
-  if (use_ || call.result != nullptr) residence_.wait();
+  if (use_) residence_.wait();
   for (const Output& output : outputs_) {
     mover_.download(output.host, output.device, output.part, written_);
   }
@@ -70,7 +70,6 @@ void VectorRunner::sum_in_double(const VectorCall& call) {
   wide.y.elements = y;
   wide.result = reinterpret_cast<std::byte*>(&sum);
   residence_.queue().compute(wide);
-  residence_.wait();
   const auto narrow = static_cast<float>(call.alpha.real() + sum);
   call.function.routine == Routine::dsdot ? std::memcpy(call.result, &sum, sizeof sum)
                                           : std::memcpy(call.result, &narrow, sizeof narrow);

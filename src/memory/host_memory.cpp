@@ -1,16 +1,22 @@
 #include "memory/host_memory.hpp"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <memory>
 #include <new>
 #include <utility>
+#include <vector>
+
+#include "system/threads.hpp"
 
 namespace outboard {
 
 HostMemory::HostMemory(std::int64_t bytes)
-    : mapped_bytes_(std::cmp_less(bytes, huge_page_bytes) ? std::max<std::int64_t>(bytes, 1)
+    : bytes_(bytes),
+      mapped_bytes_(std::cmp_less(bytes, huge_page_bytes) ? std::max<std::int64_t>(bytes, 1)
                                                           : bytes + huge_page_bytes),
       mapping_(mmap(nullptr, mapped_bytes_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1,
                     0)) {
@@ -22,6 +28,29 @@ HostMemory::HostMemory(std::int64_t bytes)
   void* start = mapping_;
   std::size_t space = mapped_bytes_;
   data_ = static_cast<std::byte*>(std::align(huge_page_bytes, bytes, start, space));
+}
+
+// By writing: with 16 threads that is six times as fast as MADV_POPULATE_WRITE.
+void HostMemory::page_in(int threads) const {
+  constexpr std::int64_t piece = huge_page_bytes;
+  constexpr std::int64_t bytes_worth_a_thread = 4 * piece;
+  std::atomic<std::int64_t> next = 0;
+  const auto work = [&, page = getpagesize()] {
+    for (std::int64_t begin = 0; (begin = next.fetch_add(piece)) < bytes_;) {
+      for (std::int64_t offset = begin; offset < std::min(begin + piece, bytes_); offset += page)
+        data_[offset] = {};
+    }
+  };
+  std::vector<std::thread> helpers;
+  helpers.reserve(threads);
+  try {
+    while (std::ssize(helpers) + 1 < std::min<std::int64_t>(threads, bytes_ / bytes_worth_a_thread))
+      helpers.push_back(start_thread(work));
+  } catch (const std::system_error&) {
+    // Those that did start are enough.
+  }
+  work();
+  for (std::thread& helper : helpers) helper.join();
 }
 
 void HostMemory::set_inherited(bool inherited) const {

@@ -19,10 +19,13 @@ class HostMemory {
   HostMemory& operator=(const HostMemory&) = delete;
 
   std::byte* data() const { return data_; }
+  // Has the system provide every page now, on up to this many threads. Before anything is written.
+  void page_in(int threads) const;
   // Gives a forked child a copy of them after all.
   void set_inherited(bool inherited) const;
 
  private:
+  std::int64_t bytes_;
   std::size_t mapped_bytes_;
   void* mapping_;
   std::byte* data_;

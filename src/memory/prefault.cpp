@@ -3,10 +3,8 @@
 #include <sys/mman.h>
 
 #include <thread>
-#include <vector>
 
 #include "memory/host_memory.hpp"
-#include "system/threads.hpp"
 
 namespace outboard {
 
@@ -31,27 +29,6 @@ bool Prefault::step() {
   if (pieces > 0) madvise(end_ - pieces * huge_page_bytes, huge_page_bytes, MADV_POPULATE_WRITE);
   --stepping_;
   return pieces > 0;
-}
-
-void page_in_now(const Matrix& output, int threads) {
-  constexpr std::int64_t bytes_worth_a_thread = 8 << 20;
-  Prefault prefault;
-  prefault.begin(output);
-  const auto work = [&] {
-    while (prefault.step()) {
-    }
-  };
-  std::vector<std::thread> helpers;
-  helpers.reserve(threads);
-  try {
-    while (std::ssize(helpers) + 1 <
-           std::min<std::int64_t>(threads, output.bytes() / bytes_worth_a_thread))
-      helpers.push_back(start_thread(work));
-  } catch (const std::system_error&) {
-    // Those that did start are enough.
-  }
-  work();
-  for (std::thread& helper : helpers) helper.join();
 }
 
 }  // namespace outboard

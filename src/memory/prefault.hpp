@@ -27,7 +27,4 @@ class Prefault {
   std::atomic<int> stepping_ = 0;
 };
 
-// Does all of it now, on up to this many threads.
-void page_in_now(const Matrix& output, int threads);
-
 }  // namespace outboard

@@ -282,7 +282,9 @@ def test_registered_memory_is_page_locked(run, device):
 
 def test_threads_children_and_exit_handlers(run, device):
     result = run(device | ON, "atexit", "crowd", "fork", f"share {HOST} 0 0")
-    assert result.answers == [40, FALLBACK, 0, OFFLOADED]
+    # CUDA registers its own exit handlers later, so it has shut down by then.
+    at_exit = OFFLOADED if "emulated" in device.values() else FALLBACK
+    assert result.answers == [40, FALLBACK, 0, at_exit]
 
 
 def test_under_the_launcher(outboard, installed, commands, forced):

@@ -172,6 +172,8 @@ def test_64_bit_integers(outboard, emulated, whole, suite, precision):
 )
 @pytest.mark.parametrize("suite", SUITES)
 def test_the_library(outboard, forced, whole, suite, memory, precision):
+    if "emulated" not in forced and precision in "sc" and not whole:
+        pytest.skip("runs with --whole")
     check(outboard, forced, whole, SUITES[suite], precision, memory=memory)
 
 

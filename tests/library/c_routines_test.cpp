@@ -199,6 +199,22 @@ TEST_F(CRoutines, IgnoreNanWhereBlasDoesNotRead) {
   }
 }
 
+TEST_F(CRoutines, MakeComplexRotationsThatZeroTheSecondNumber) {
+  const std::array<Complex, 5> numbers{{0, {3, 1}, {0, -2}, {1e200, -1e200}, {-1e-200, 1e-201}}};
+  for (const Complex first : numbers) {
+    for (Complex second : numbers) {
+      Complex r = first;
+      Complex sine = NAN;
+      double cosine = NAN;
+      ASSERT_TRUE(succeeds(outboard_zrotg(&r, &second, &cosine, &sine)));
+      const double allowed = 1e-15 * std::abs(r);
+      EXPECT_LE(std::abs(cosine * first + sine * second - r), allowed);
+      EXPECT_LE(std::abs(cosine * second - std::conj(sine) * first), allowed);
+      EXPECT_NEAR(cosine * cosine + std::norm(sine), 1, 1e-15);
+    }
+  }
+}
+
 TEST_F(CRoutines, ReduceExtremeAndTiedVectorsAsBlasDoes) {
   double norm = 0;
   for (const double scale : {1e-300, 1e300}) {

@@ -25,7 +25,6 @@ static void use_library(void) {
   outboard_copy_matrix(2, 1, sizeof *sides, sides, 2, resident, 2);
   outboard_dnrm2(2, resident, 1, resident);
   outboard_copy_matrix(2, 1, sizeof *sides, sides, 2, resident, 2);
-  atexit(at_exit);
 }
 #endif
 
@@ -38,5 +37,8 @@ int main(void) {
 #endif
   dgemm_("N", "N", &one, &one, &one, &three, &three, &one, &three, &one, &three, &product, &one);
   printf("%g\n", product);
+#ifdef LIBRARY
+  atexit(at_exit);  // after the first use of each routine, so that it runs before CUDA shuts down
+#endif
   return 0;
 }

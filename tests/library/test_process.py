@@ -211,7 +211,7 @@ def test_a_forked_child_has_its_own_copy_of_pinned_memory_and_uses_the_host(scri
     assert result.report["dgemm"]["kept_on_host"] == {"forked child": 1}
 
 
-def test_cudas_own_memory_is_resident_from_the_first_call(script, gpu):
+def test_the_programs_own_gpu_memory_is_resident_from_the_first_call(script, gpu):
     pytest.importorskip("cupy")
     result = script(
         {},

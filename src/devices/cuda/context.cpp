@@ -3,6 +3,13 @@
 #include "devices/device.hpp"
 
 namespace outboard::cuda {
+namespace {
+
+void require_open() {
+  if (!ExitGuard::open()) throw DeviceError("the process is exiting, and CUDA has shut down");
+}
+
+}  // namespace
 
 Context::Context(int index) {
   const Driver& api = driver();
@@ -24,14 +31,15 @@ int Context::attribute(CUdevice_attribute name) const {
 }
 
 void Context::verify() const {
-  const Scope scope(*this);
+  const ExitGuard guard;
+  require_open();
   unsigned long long id = 0;
   if (driver().cuCtxGetId(handle_, &id) == CUDA_SUCCESS && id == id_) return;
   throw DeviceError("the program has reset the GPU");
 }
 
 Context::Scope::Scope(const Context& context) {
-  if (!ExitGuard::open()) throw DeviceError("the process is exiting, and CUDA has shut down");
+  require_open();
   driver().check(driver().cuCtxPushCurrent(context.handle_), "entering the GPU's context");
 }
 

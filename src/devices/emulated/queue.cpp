@@ -88,6 +88,7 @@ class EmulatedQueue final : public Queue {
       system_arithmetic().value().call_on_vectors(EncodedVectorCall(call).raw(), call.result);
     };
     submit({run, {}, &hardware_.processor, 0});
+    if (call.result != nullptr) finish();
   }
 
   std::int64_t pending() override {
