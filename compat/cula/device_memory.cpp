@@ -57,7 +57,7 @@ culaStatus culaDeviceFree(void* mem) {
     require_initialized();
     // The program's own kernels may still be using it. A device that has failed runs none, and its
     // memory is to be freed all the same.
-    outboard_synchronize();
+    synchronize_own_device();
     check(outboard_free(mem));
   });
 }

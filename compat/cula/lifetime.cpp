@@ -20,20 +20,26 @@ void require_initialized() {
   if (initialized_threads == 0) throw Failure(culaNotInitialized, "call culaInitialize first");
 }
 
+outboard_status synchronize_own_device() {
+  int device = 0;
+  const outboard_status status = outboard_executing_device(&device);
+  return status == OUTBOARD_SUCCESS ? outboard_synchronize(device) : status;
+}
+
 culaStatus run_routine(const char* function, Form form, Work work) {
   return recorded(function, [&] {
     require_initialized();
     if (form == Form::host) return work();
     // The program's own copies and kernels use these arrays, in queues that are not ours.
-    check(outboard_synchronize());
+    check(synchronize_own_device());
     try {
       work();
     } catch (const Failure& failure) {
       // A singular matrix has its factors too.
-      if (failure.status == culaDataError) check(outboard_synchronize());
+      if (failure.status == culaDataError) check(synchronize_own_device());
       throw;
     }
-    check(outboard_synchronize());
+    check(synchronize_own_device());
   });
 }
 

@@ -11,6 +11,9 @@ bool this_thread_initialized();
 // Throws unless some thread has initialised, and has yet to shut down.
 void require_initialized();
 
+// Waits for all work on this thread's device. Other threads may be busy with others.
+outboard_status synchronize_own_device();
+
 // Where a routine's arrays are meant to be.
 enum class Form : std::uint8_t { host, device };
 

@@ -9,13 +9,12 @@
 namespace outboard {
 inline namespace v1 {
 
-// Exchanges the elements. Generic code that swaps two views or owners still gets std::swap, which
-// is more specialised.
+// BLAS's swap. Under that name std::swap would win for some types, and exchange the views.
 template <class X, class Y, class T = detail::VectorElement<X>, class = detail::VectorElement<Y>>
-void swap(X&& x, Y&& y) {
+void swap_elements(X&& x, Y&& y) {
   const VectorView<T> first = x;
   const VectorView<T> second = y;
-  detail::Checks("swap").size("y", second, first.size());
+  detail::Checks("swap_elements").size("y", second, first.size());
   detail::throw_if_failed(detail::c::swap(first.size(), detail::lowest(first), first.increment(),
                                           detail::lowest(second), second.increment()));
 }

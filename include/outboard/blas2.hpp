@@ -7,7 +7,7 @@
 namespace outboard {
 inline namespace v1 {
 
-// y = alpha a x + beta y
+// y = alpha a x + beta y. As in BLAS, an empty x leaves y as it is.
 template <class Y, class T = detail::Value<Y>>
 void gemv(detail::Scalar<T> alpha, detail::GeneralMatrix<T> a, detail::InputVector<T> x,
           detail::Scalar<T> beta, Y&& y) {

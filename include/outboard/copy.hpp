@@ -41,18 +41,20 @@ void transfer(Checks check, Transfer function, VectorView<const T> from, VectorV
 
 }  // namespace detail
 
-// Takes two vectors, or two matrices of one layout. For vectors of BLAS's types it is BLAS's copy.
+// Takes two vectors, or two matrices of one layout. They may overlap, or be on two devices, unless
+// they are vectors that run in opposite directions, which take BLAS's copy.
 template <class To, class T = detail::Value<To>>
 void copy(detail::ReadOnly<To> from, To&& to) {
   const detail::Checks check("copy");
   if constexpr (detail::is_vector<To> && (detail::is_real<T> || detail::is_complex<T>)) {
     const VectorView<T> y = to;
-    check.size("the destination", y, from.size());
-    detail::throw_if_failed(detail::c::copy(y.size(), detail::lowest(from), from.increment(),
-                                            detail::lowest(y), y.increment()));
-  } else {
-    detail::transfer<T>(check, outboard_copy_matrix, from, detail::view_of(to));
+    if ((from.increment() < 0) != (y.increment() < 0)) {
+      check.size("the destination", y, from.size());
+      return detail::throw_if_failed(detail::c::copy(
+          y.size(), detail::lowest(from), from.increment(), detail::lowest(y), y.increment()));
+    }
   }
+  detail::transfer<T>(check, outboard_copy_matrix, from, detail::view_of(to));
 }
 
 // Only queues a copy between page-locked and resident memory, or within a device. Later calls of
@@ -69,8 +71,8 @@ inline void wait() {
 }
 
 // Waits for the program's own kernels and copies too.
-inline void synchronize() {
-  detail::throw_if_failed(outboard_synchronize());
+inline void synchronize(int device = OUTBOARD_ALL_DEVICES) {
+  detail::throw_if_failed(outboard_synchronize(device));
 }
 
 }  // namespace v1

@@ -155,8 +155,9 @@ OUTBOARD_API outboard_status outboard_copy_matrix_async(int64_t rows, int64_t co
                                                         int64_t to_stride);
 // Returns once all that this library has queued, for any thread, is finished.
 OUTBOARD_API outboard_status outboard_wait(void);
-// The same, and waits for the program's own kernels and copies on the started devices too.
-OUTBOARD_API outboard_status outboard_synchronize(void);
+// Waits for the program's own kernels and copies too, on a device that this library has started, or
+// on OUTBOARD_ALL_DEVICES.
+OUTBOARD_API outboard_status outboard_synchronize(int device);
 
 #ifdef __cplusplus
 }

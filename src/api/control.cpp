@@ -44,10 +44,6 @@ std::optional<std::size_t> party(int number) {
   return number == OUTBOARD_HOST ? std::nullopt : std::optional(checked_device(number));
 }
 
-Members devices_named(int number) {
-  return number == OUTBOARD_ALL_DEVICES ? team().everyone() : Members().set(checked_device(number));
-}
-
 void set_memory_cap(int number, std::int64_t bytes) {
   const Members named = devices_named(number);
   if (bytes < least_memory_cap) {

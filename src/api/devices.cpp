@@ -10,6 +10,12 @@ namespace outboard::api {
 namespace {
 
 thread_local std::optional<std::size_t> selection;
+thread_local Members known_to_have_failed;
+
+bool touches_host(std::size_t device) {
+  const Offloader* offloader = team()[device].started();
+  return offloader != nullptr && offloader->touches_host();
+}
 
 // Why this process has no such device; empty if it has.
 std::string absence_of(std::size_t device) {
@@ -67,6 +73,10 @@ std::size_t checked_device(int number) {
   return device;
 }
 
+Members devices_named(int number) {
+  return number == OUTBOARD_ALL_DEVICES ? team().everyone() : Members().set(checked_device(number));
+}
+
 void select_device(std::optional<std::size_t> device) {
   selection = device;
 }
@@ -114,10 +124,29 @@ std::optional<std::size_t> foreign_holder(const void* address) {
   return std::nullopt;
 }
 
+void wait_for(std::size_t device, void (Offloader::*action)()) {
+  try {
+    if (Offloader* offloader = team()[device].started()) (offloader->*action)();
+  } catch (const DeviceError&) {
+    known_to_have_failed.set(device);
+    throw;
+  }
+}
+
 void settle_copies(std::optional<std::size_t> except) {
   for (std::size_t device = 0; device < team().size(); ++device) {
-    Offloader* offloader = team()[device].started();
-    if (offloader != nullptr && device != except) offloader->settle_copies();
+    if (device != except && !known_to_have_failed[device] && touches_host(device))
+      wait_for(device, &Offloader::wait);
+  }
+}
+
+void drain_copies() {
+  for (std::size_t device = 0; device < team().size(); ++device) {
+    try {
+      if (touches_host(device)) team()[device].started()->wait();
+    } catch (const DeviceError&) {
+      // The next call that reads the host's memory will say so.
+    }
   }
 }
 

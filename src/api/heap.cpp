@@ -94,7 +94,7 @@ std::byte* Heap::allocate(outboard_memory_kind kind, std::int64_t bytes) {
 void Heap::free(std::byte* address) {
   std::unique_ptr<Block> block = withdraw(address, false);
   // The next user of resident memory comes later in the same queue. The host has no such order.
-  if (block->kind() != OUTBOARD_RESIDENT) settle_copies();
+  if (block->kind() != OUTBOARD_RESIDENT) drain_copies();
   if (!block->lost()) keep(std::move(block));
 }
 
@@ -113,7 +113,7 @@ void Heap::pin(std::byte* address, std::int64_t bytes) {
 
 void Heap::unpin(std::byte* address) {
   const std::unique_ptr<Block> block = withdraw(address, true);
-  settle_copies();
+  drain_copies();
 }
 
 Place Heap::locate(const void* address) {

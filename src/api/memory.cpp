@@ -61,11 +61,11 @@ void copy_checked(const Shape& shape, const void* from, std::int64_t from_stride
 }
 
 // Also on those after one that has failed.
-void on_started_devices(void (Offloader::*action)()) {
+void wait_for_each(Members devices, void (Offloader::*action)()) {
   std::exception_ptr failure;
   for (std::size_t device = 0; device < team().size(); ++device) {
     try {
-      if (Offloader* offloader = team()[device].started()) (offloader->*action)();
+      if (devices[device]) wait_for(device, action);
     } catch (const DeviceError&) {
       failure = std::current_exception();
     }
@@ -80,6 +80,7 @@ using outboard::Shield;
 using outboard::api::guarded;
 using outboard::api::heap;
 using outboard::api::required;
+using outboard::api::wait_for_each;
 
 outboard_status outboard_allocate(outboard_memory_kind kind, size_t bytes, void** address) {
   return guarded(__func__, [&] {
@@ -141,10 +142,12 @@ outboard_status outboard_copy_matrix_async(int64_t rows, int64_t columns, int64_
 }
 
 outboard_status outboard_wait() {
-  return guarded(__func__, [] { outboard::api::on_started_devices(&outboard::Offloader::wait); });
+  return guarded(__func__,
+                 [] { wait_for_each(outboard::all_members, &outboard::Offloader::wait); });
 }
 
-outboard_status outboard_synchronize() {
-  return guarded(__func__,
-                 [] { outboard::api::on_started_devices(&outboard::Offloader::synchronize); });
+outboard_status outboard_synchronize(int device) {
+  return guarded(__func__, [&] {
+    wait_for_each(outboard::api::devices_named(device), &outboard::Offloader::synchronize);
+  });
 }

@@ -24,7 +24,7 @@ inline std::string plain_name(Function function) {
 inline std::string c_type(const Parameter& parameter) {
   constexpr std::array numbers{"float", "double", "outboard_complex_float",
                                "outboard_complex_double"};
-  const std::string number = numbers[static_cast<std::size_t>(parameter.precision)];
+  std::string number = numbers[static_cast<std::size_t>(parameter.precision)];
   const std::string qualifier = parameter.written ? "" : "const ";
   switch (parameter.passing) {
     case Passing::letter: return "char";

@@ -95,7 +95,8 @@ void call_on_vectors(Operands& operands) {
       call && !call->unsupported && engine().dispatcher().offload() != Offload::never;
   bool changed = operands.bring_to_host(is_hosts_own);
   if (may_map && operands.use_mapped()) changed = true;
-  if (changed) call = decoded();
+  // rotm's numbers were read before any copy to them had settled.
+  if (changed || takes(operands.raw().function.routine, Argument::rotation)) call = decoded();
   place(call.value(), operands, no_library, [&] {
     require_in(system_blas().library, operands.raw().function);
     system_blas().call_on_vectors(operands.raw(), operands.result());
@@ -158,6 +159,9 @@ void call_lapack(Operands& operands) {
   LapackCall call =
       (operands.bring_to_host(balances ? every_array : is_hosts_own) ? decoded() : first).value();
   check_given_pivots(call, operands);
+  // LAPACK documents that it may be, but then calls xerbla.
+  if (call.method() == Method::minimum_norm && call.b.columns() == 0 && !call.a.stored.empty())
+    operands.reject(Argument::nrhs, "is 0, and gelsd needs a right-hand side");
 
   const Library& library = operands.holder() ? no_library : system_lapack();
   const Balancing balancing(call, library);

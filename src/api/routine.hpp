@@ -8,8 +8,8 @@
 
 namespace outboard::api {
 
-// `function` is its index in the table. `given` has each array, and the address of each other
+// `index` is the function's in the table. `given` has each array, and the address of each other
 // parameter's value.
-outboard_status call_routine(std::size_t function, std::initializer_list<const void*> given);
+outboard_status call_routine(std::size_t index, std::initializer_list<const void*> given);
 
 }  // namespace outboard::api

@@ -77,12 +77,7 @@ void Offloader::release_resident(std::byte* memory, std::int64_t bytes) noexcept
 }
 
 void Offloader::wait() {
-  try {
-    with_residence([](Residence& residence) { residence.wait(); });
-  } catch (const DeviceError&) {
-    residence_.forget_copies();
-    throw;
-  }
+  with_residence([](Residence& residence) { residence.wait(); });
 }
 
 void Offloader::synchronize() {

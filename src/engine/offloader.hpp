@@ -56,10 +56,7 @@ class Offloader {
   void release_resident(std::byte* memory, std::int64_t bytes) noexcept;
   // Waits for the resident queue. Throws DeviceError.
   void wait();
-  // Only if a queued copy may still touch the host's memory, so it tells of a lost one just once.
-  void settle_copies() {
-    if (residence_.touches_host()) wait();
-  }
+  bool touches_host() const { return residence_.touches_host(); }
   // Waits for the program's own work too.
   void synchronize();
 

@@ -27,7 +27,7 @@ Queue& Residence::queue() {
 
 void Residence::wait() {
   if (queue_) queue_->finish();
-  forget_copies();
+  touches_host_ = false;
 }
 
 void Residence::drain() noexcept {

@@ -27,9 +27,9 @@ class Residence {
 
   // At least one side is resident. The copy is only queued, unless the other is pageable.
   void copy(const Matrix& to, const Matrix& from);
-  // Whether a queued copy may still touch the host's memory. Any thread may ask.
+  // Whether a queued copy may still touch the host's memory, or was lost in a failure. Any thread
+  // may ask.
   bool touches_host() const { return touches_host_; }
-  void forget_copies() { touches_host_ = false; }
 
  private:
   Device& device_;

@@ -21,6 +21,7 @@ void VectorRunner::run(VectorCall call) {
   const bool reads_y = routine != Routine::copy && (!call.has(beta) || call.beta != 0.0);
   bring(call.y.elements, Part::all, reads_y, is_written(routine, y));
 
+  written_ = in_place_;
   try {
     if (adds_nothing) {
       const Matrix& row = call.y.elements;
@@ -49,6 +50,7 @@ Matrix VectorRunner::room_for(const Matrix& like, Precision precision) {
 }
 
 void VectorRunner::bring(Matrix& operand, Part part, bool read, bool written) {
+  in_place_ = in_place_ || (written && operand.resident);
   if (operand.resident || operand.empty()) return;
   const Matrix host = operand;
   operand = room_for(host, host.precision);

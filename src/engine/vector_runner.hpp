@@ -12,8 +12,8 @@ namespace outboard {
 
 class VectorRunner {
  public:
-  // `solver` is needed only for a call that widens. `written` is set if anything reaches the host's
-  // operands, also when `run` throws.
+  // `solver` is needed only for a call that widens. `written` is set once the program's operands
+  // may have changed, also when `run` throws.
   VectorRunner(Residence& residence, Arena& arena, Mover& mover, Solver* solver, bool& written)
       : residence_(residence), arena_(arena), mover_(mover), solver_(solver), written_(written) {}
 
@@ -40,6 +40,7 @@ class VectorRunner {
   bool& written_;
   std::optional<Arena::Use> use_;
   std::vector<Output> outputs_;
+  bool in_place_ = false;  // an output is resident or mapped
 };
 
 }  // namespace outboard

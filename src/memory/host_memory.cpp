@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <memory>
 #include <new>
 #include <utility>
 #include <vector>
@@ -14,20 +13,26 @@
 
 namespace outboard {
 
+namespace {
+
+std::size_t alignment_for(std::int64_t bytes) {
+  return std::cmp_less(bytes, huge_page_bytes) ? getpagesize() : huge_page_bytes;
+}
+
+}  // namespace
+
+// There is a spare page at each end, since some of OpenBLAS's kernels read a little past a vector.
 HostMemory::HostMemory(std::int64_t bytes)
     : bytes_(bytes),
-      mapped_bytes_(std::cmp_less(bytes, huge_page_bytes) ? std::max<std::int64_t>(bytes, 1)
-                                                          : bytes + huge_page_bytes),
+      mapped_bytes_(bytes + alignment_for(bytes) + getpagesize()),
       mapping_(mmap(nullptr, mapped_bytes_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1,
                     0)) {
   if (mapping_ == MAP_FAILED) throw std::bad_alloc();
   set_inherited(false);
-  data_ = static_cast<std::byte*>(mapping_);
-  if (mapped_bytes_ < huge_page_bytes) return;
-  madvise(mapping_, mapped_bytes_, MADV_HUGEPAGE);
-  void* start = mapping_;
-  std::size_t space = mapped_bytes_;
-  data_ = static_cast<std::byte*>(std::align(huge_page_bytes, bytes, start, space));
+  const std::size_t alignment = alignment_for(bytes);
+  if (alignment == huge_page_bytes) madvise(mapping_, mapped_bytes_, MADV_HUGEPAGE);
+  data_ = static_cast<std::byte*>(mapping_) +
+          (alignment - reinterpret_cast<std::uintptr_t>(mapping_) % alignment);
 }
 
 // By writing: with 16 threads that is six times as fast as MADV_POPULATE_WRITE.

@@ -38,6 +38,7 @@ TEST_F(CMemory, ControlCallsRefuseNullsBadNumbersAndShortBuffers) {
   EXPECT_EQ(refused(outboard_set_host_threads(-1)), 1);
   EXPECT_EQ(refused(outboard_get_host_threads(nullptr)), 1);
   EXPECT_EQ(refused(outboard_free_cached_memory(7)), 1);
+  EXPECT_EQ(refused(outboard_synchronize(OUTBOARD_HOST)), 1);
   EXPECT_EQ(refused(outboard_allocate(static_cast<outboard_memory_kind>(3), 8, &address)), 1);
   EXPECT_EQ(address, nullptr);
   EXPECT_EQ(refused(outboard_allocate(OUTBOARD_RESIDENT, 8, nullptr)), 3);

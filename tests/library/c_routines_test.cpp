@@ -26,6 +26,8 @@ TEST_F(CRoutines, NameTheFirstBadArgumentAndWriteNothing) {
   EXPECT_EQ(refused(outboard_drotm(4, x, 1, c.data(), 1, nullptr)), 6);
   EXPECT_EQ(refused(outboard_dgesv(4, 1, x, 4, nullptr, c.data(), 4)), 5);
   EXPECT_EQ(refused(outboard_dgesvd('A', 'N', 4, 4, c.data(), 4, x, nullptr, 4, nullptr, 1)), 8);
+  std::int32_t rank = 0;
+  EXPECT_EQ(refused(outboard_dgelsd(2, 2, 0, x, 2, x + 4, 2, c.data(), -1, &rank)), 3);
   const std::array<std::int32_t, 4> pivots{1, 2, 5, 4};
   EXPECT_EQ(refused(outboard_dgetrs('N', 4, 1, x, 4, pivots.data(), c.data(), 4)), 6);
   const Array small(OUTBOARD_RESIDENT, Numbers(15));

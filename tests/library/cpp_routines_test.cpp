@@ -265,7 +265,7 @@ void level_1(Bench& bench) {
     bench.expect("sdsdot", sdsdot(2, x, y), x0.transpose() * y0 + two);
   }
 
-  swap(x, y);
+  swap_elements(x, y);
   bench.expect("swap", read(x) - read(y), y0 - x0);
   copy(y, x);
   bench.expect("copy", read(x), x0);

@@ -208,7 +208,7 @@ TEST(CppErrors, NameTheRoutineTheArgumentAndTheSizes) {
   constexpr Diagonal unit = Diagonal::unit;
 
   expect_refusal("axpy: y has 3 elements, but must have 4", [&] { axpy(1, four, three); });
-  expect_refusal("swap: y has 3", [&] { outboard::swap(four, three); });
+  expect_refusal("swap_elements: y has 3", [&] { swap_elements(four, three); });
   expect_refusal("copy: the destination has 3", [&] { copy(four, three); });
   expect_refusal("copy: the destination is 3 x 3", [&] { copy(a, square); });
   expect_refusal("dot: y has 3", [&] { return dot(four, three); });

@@ -174,6 +174,46 @@ def test_a_fault_gives_a_status_or_the_right_answer(script):
     assert outcome == 0 and faults > 15, result.stderr
 
 
+@pytest.mark.parametrize("fault", [3, 4])
+def test_mapped_memory_that_may_be_half_written_is_not_computed_on_again(script, fault):
+    script(
+        {"OUTBOARD_DEVICE": f"emulated:fail_at={fault}"},
+        """
+        mapped = allocate(ZERO_COPY, 4)
+        on_host(mapped, 4)[:] = 1
+        assert status("dswap", 4, mapped, 1, np.full(4, 2.0), 1) == DEVICE_FAILED
+        """,
+    )
+
+
+def test_each_thread_hears_of_a_lost_download_though_memory_is_freed_meanwhile(script):
+    script(
+        {"OUTBOARD_DEVICE": "emulated:fail_at=3"},
+        """
+        from concurrent.futures import ThreadPoolExecutor
+        there, pinned, spare = resident(np.ones(4)), *(allocate(PAGE_LOCKED, 4) for _ in "12")
+        call("copy_matrix_async", 4, 1, 8, there, 4, pinned, 4)
+        call("free", spare)
+        def twice():
+            return [status("dasum", 4, pinned, 1, np.zeros(1)) for _ in "12"]
+        assert ThreadPoolExecutor().submit(twice).result() == twice() == [DEVICE_FAILED, 0]
+        """,
+    )
+
+
+def test_a_rotation_that_is_still_on_its_way_to_the_host_is_awaited(script):
+    script(
+        {"OUTBOARD_DEVICE": "emulated:link=0.000001"},
+        """
+        x, y, pinned = resident(np.ones(1)), resident(np.ones(1)), allocate(PAGE_LOCKED, 5)
+        on_host(pinned, 5)[:] = -2  # the identity
+        call("copy_matrix_async", 5, 1, 8, resident(np.array([-1.0, 2, 0, 0, 3])), 5, pinned, 5)
+        call("drotm", 1, x, 1, y, 1, pinned)
+        assert [fetched(x, 1), fetched(y, 1)] == [2, 3]
+        """,
+    )
+
+
 def test_a_forked_child_has_its_own_copy_of_pinned_memory_and_uses_the_host(script, device):
     result = script(
         device | {"OUTBOARD_OFFLOAD": "always"},
@@ -188,7 +228,7 @@ def test_a_forked_child_has_its_own_copy_of_pinned_memory_and_uses_the_host(scri
         for address in *kept, combined:
             on_host(address, count)[:] = 1
         if os.fork() == 0:
-            assert f"{idle:x}-" not in open("/proc/self/maps").read()
+            assert ctypes.CDLL(None).msync(ctypes.c_void_p(idle), 1, 0) == -1  # it is not mapped
             assert ask("device_count") == 0
             for address in *kept, allocate(PAGE_LOCKED, count):
                 assert ask("locate", address) == ORDINARY

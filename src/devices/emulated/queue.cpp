@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "call/arguments.hpp"
+#include "call/parameters.hpp"
 #include "devices/emulated/hardware.hpp"
 #include "host/plain_kernels.hpp"
 #include "host/system_blas.hpp"
@@ -87,7 +88,8 @@ class EmulatedQueue final : public Queue {
     const auto run = [call] {
       system_arithmetic().value().call_on_vectors(EncodedVectorCall(call).raw(), call.result);
     };
-    submit({run, {}, &hardware_.processor, 0});
+    const bool spoils_y = call.has(Argument::y) && is_written(call.function.routine, Argument::y);
+    submit({run, spoils_y ? call.y.elements : Matrix{}, &hardware_.processor, 0});
     if (call.result != nullptr) finish();
   }
 
