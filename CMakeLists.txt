@@ -6,6 +6,9 @@ option(OUTBOARD_TESTS "Build the tests" OFF)
 option(OUTBOARD_BENCHMARKS "Build the benchmarks" OFF)
 option(OUTBOARD_WERROR "Treat warnings as errors" OFF)
 set(OUTBOARD_SANITIZE "" CACHE STRING "Sanitizers for the engine and its tests, as for -fsanitize")
+# The compiled one is quicker to build with, but brings the system's C++ runtime into programs.
+set(OUTBOARD_FMT fmt::fmt-header-only CACHE STRING "fmt's target")
+mark_as_advanced(OUTBOARD_FMT)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)

@@ -5,8 +5,9 @@ target_include_directories(outboard_table PUBLIC .)
 # What devices need as well as the engine.
 add_library(outboard_base STATIC
   call/arguments.cpp call/matrix.cpp call/split.cpp call/vector_call.cpp
-  host/plain_kernels.cpp host/system_blas.cpp)
-target_link_libraries(outboard_base PUBLIC outboard_table fmt::fmt-header-only Threads::Threads ${CMAKE_DL_LIBS})
+  host/own_vectors.cpp host/plain_kernels.cpp host/system_blas.cpp)
+target_link_libraries(outboard_base PUBLIC outboard_table ${OUTBOARD_FMT}
+  Threads::Threads ${CMAKE_DL_LIBS})
 
 add_library(outboard_core STATIC
   call/lapack_arguments.cpp
@@ -107,6 +108,7 @@ outboard_export(outboard_preload offload)
 add_executable(outboard
   cli/bench.cpp cli/devices.cpp cli/doctor.cpp cli/main.cpp cli/program.cpp cli/run.cpp
   cli/profile.cpp cli/supervisor.cpp cli/workload.cpp)
+target_compile_options(outboard PRIVATE -O1)  # nothing in it is hot, and CLI11 is slow to optimise
 target_compile_definitions(outboard PRIVATE OUTBOARD_VERSION="${PROJECT_VERSION}")
 target_link_libraries(outboard PRIVATE outboard_core CLI11::CLI11)
 install(TARGETS outboard DESTINATION bin)

@@ -13,6 +13,7 @@ add_executable(engine_tests
   settings/values_test.cpp
   support/problem.cpp
   system/cores_test.cpp)
+target_compile_options(engine_tests PRIVATE $<$<CONFIG:Release>:-O1>)  # builds sooner
 target_include_directories(engine_tests PRIVATE .)
 target_link_libraries(engine_tests PRIVATE outboard_core GTest::gtest_main)
 add_dependencies(engine_tests outboard_device_emulated)

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "call/matrix.hpp"
+#include "host/own_vectors.hpp"
 
 namespace outboard {
 namespace {
@@ -25,22 +26,6 @@ Library library_in(void* handle) {
   return library;
 }
 
-// Complex rotg. Some releases of OpenBLAS, 0.3.26 among them, make r infinite or NaN.
-template <typename Real>
-void make_rotation(const RawCall& raw) {
-  using Number = std::complex<Real>;
-  using Wide = std::complex<long double>;  // in which no square overflows
-  const auto argument = [&](int position) { return const_cast<void*>(raw.arguments[position]); };
-  const Wide a = *static_cast<Number*>(argument(0));
-  const Wide b = *static_cast<Number*>(argument(1));
-  const long double length = std::sqrt(std::norm(a) + std::norm(b));
-  const Wide phase = a == Wide{} ? 1 : a / std::abs(a);
-  const bool turns = b != Wide{};
-  *static_cast<Number*>(argument(0)) = Number(turns ? phase * length : a);
-  *static_cast<Real*>(argument(2)) = turns ? static_cast<Real>(std::abs(a) / length) : 1;
-  *static_cast<Number*>(argument(3)) = Number(turns ? phase * std::conj(b) / length : 0);
-}
-
 }  // namespace
 
 void SystemBlas::call_on_vectors(const RawCall& raw, std::byte* result) const {
@@ -48,9 +33,8 @@ void SystemBlas::call_on_vectors(const RawCall& raw, std::byte* result) const {
   const auto [routine, precision] = raw.function;
   void* function = library[raw.function];
   const auto store = [&](auto value) { std::memcpy(result, &value, sizeof value); };
-  if (routine == rotg && is_complex(precision)) {
-    is_single(precision) ? make_rotation<float>(raw) : make_rotation<double>(raw);
-  } else if (void* with_address = complex_dots[raw.function]) {
+  if (compute_without_blas(raw, result)) return;
+  if (void* with_address = complex_dots[raw.function]) {
     const auto size = [&](int position) {
       return read_size(raw.arguments[position], IntegerWidth::wide);
     };
