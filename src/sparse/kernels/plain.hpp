@@ -1,0 +1,125 @@
+// Products on a program's own arrays, with no memory besides. Whatever the arrays hold, nothing
+// outside them is touched, and a column out of range makes a NaN.
+#pragma once
+
+#include "sparse/kernels/pieces.hpp"
+
+namespace outboard::sparse {
+
+template <typename T>
+OUTBOARD_KERNEL_PART Operands<T> operands_of(const PlainProduct<T>& product, const Warp& self) {
+  Operands<T> operands = of_vector(product.operands, self.vector);
+  const Variations& variations = product.variations;
+  if (variations.alpha != nullptr) operands.alpha = *static_cast<const T*>(variations.alpha);
+  if (variations.beta != nullptr) operands.beta = *static_cast<const T*>(variations.beta);
+  return operands;
+}
+
+template <typename T>
+OUTBOARD_KERNEL_PART void run(const ScaleSeams<T>& job, const Warp& self) {
+  const Pattern& matrix = job.product.matrix;
+  const Operands<T> operands = operands_of(job.product, self);
+  const Index before = (self.number * lanes + warp::lane()) * job.items;
+  const Index row = rows_within(matrix, before + job.items);
+  const bool seen = before > 0 && ends_within(matrix.starts, row, before);
+  if (row < matrix.rows && !seen) operands.y[row] = scaled(operands.beta, operands.y[row]);
+}
+
+// As rows_within, but each half of the warp has its own `items`, and tries a row in each lane.
+OUTBOARD_KERNEL_PART Index rows_within_by_halves(const Pattern& matrix, Index items) {
+  constexpr int half = lanes / 2;
+  const int lane = warp::lane();
+  Index low = 0;
+  for (std::uint32_t span = matrix.rows + 1; span > 1;) {
+    span = (span + half - 1) / half;
+    const Index tried = low + Index{span} * (lane % half);
+    const bool passes = tried <= matrix.rows && ends_within(matrix.starts, tried, items);
+    const std::uint32_t passed = warp::ballot(passes) >> (lane & half) & lanes_before(half);
+    low += Index{span} * most(warp::count(passed) - 1, 0);
+  }
+  return low;
+}
+
+template <typename T>
+OUTBOARD_KERNEL_PART void run(const MultiplyPlain<T>& job, const Warp& self) {
+  const Pattern& matrix = job.product.matrix;
+  const Operands<T> operands = operands_of(job.product, self);
+  const Index before = self.number * job.items;
+  const Index found =
+      rows_within_by_halves(matrix, before + (warp::lane() < lanes / 2 ? 0 : job.items));
+  const Progress start = progress_at(matrix, warp::shuffle(found, 0), before);
+  const Progress end = progress_at(matrix, warp::shuffle(found, lanes / 2), before + job.items);
+  const Index seam = self.number > 0 ? start.row : -1;
+  const auto columns_in_all = static_cast<std::uint32_t>(matrix.columns);
+  const auto x_step = static_cast<std::uint32_t>(job.product.variations.x_step);
+  const T carry = multiply_piece(
+      self, start, end, matrix.starts, job.product.values, operands.conjugates,
+      [&](Index entry, int count, auto& columns) {
+        const Indices& indices = matrix.indices;
+        if (indices.wide) {
+          load_tile(static_cast<const std::uint64_t*>(indices.data) + entry, count, columns,
+                    [&](std::uint64_t column) {
+                      return least<std::uint64_t>(column - indices.base, UINT32_MAX);
+                    });
+        } else {
+          load_tile(static_cast<const std::uint32_t*>(indices.data) + entry, count, columns,
+                    [&](std::uint32_t column) { return column - indices.base; });
+        }
+      },
+      [&](std::uint32_t column) {
+        return column < columns_in_all ? warp::often(operands.x + std::uint64_t{column} * x_step)
+                                       : not_a_number<T>();
+      },
+      [&](Index row, T sum) {
+        if (row == seam) return add_atomically(operands.y + row, scaled(operands.alpha, sum));
+        operands.y[row] = scaled(operands.alpha, sum) + scaled(operands.beta, operands.y[row]);
+      });
+  if (warp::lane() == 0 && end.row < matrix.rows)
+    add_atomically(operands.y + end.row, scaled(operands.alpha, carry));
+}
+
+template <typename T>
+OUTBOARD_KERNEL_PART void run(const ScaleAll<T>& job, const Warp& self) {
+  const Operands<T> operands = operands_of(job.product, self);
+  const Variations& variations = job.product.variations;
+  each_in_chunk(self, job.length, [&](Index at) {
+    T y = scaled(operands.beta, operands.y[at]);
+    if (variations.unit_diagonal)
+      y = y + scaled(operands.alpha, operands.x[at * variations.x_step]);
+    operands.y[at] = y;
+  });
+}
+
+OUTBOARD_KERNEL_PART bool counts(const Reach& reach, Index row, Index column) {
+  return row < column ? reach.above : (row > column ? reach.below : reach.diagonal);
+}
+
+template <typename T>
+OUTBOARD_KERNEL_PART void run(const Scatter<T>& job, const Warp& self) {
+  const Pattern& matrix = job.product.matrix;
+  const Operands<T> operands = operands_of(job.product, self);
+  if (is_zero(operands.alpha)) return;
+  const Reach& reach = job.reach;
+  const Index first = self.number * scattered_entries;
+  const Index end = least(first + scattered_entries, matrix.entries);
+  const RowFinder finder(matrix, first, end - 1);
+  const auto add = [&](Index to, T value, Index from) {
+    const T x = warp::often(operands.x + from * job.product.variations.x_step);
+    add_atomically(operands.y + to, operands.alpha * (value * x));
+  };
+  for (Index entry = first + warp::lane(); entry < end; entry += lanes) {
+    const Index column = get(matrix.indices, entry);
+    T value = conjugate_if(operands.conjugates, warp::once(job.product.values + entry));
+    const Index row = finder.row_of(entry);
+    if (!is_within(column, matrix.columns)) {
+      add_atomically(operands.y + (reach.own_row ? row : 0), not_a_number<T>());
+    } else if (counts(reach, row, column)) {
+      value = real_if(reach.hermitian && row == column, value);
+      if (reach.own_row) add(row, value, column);
+      if (reach.mirrored && !(reach.own_row && row == column))
+        add(column, conjugate_if(reach.hermitian, value), row);
+    }
+  }
+}
+
+}  // namespace outboard::sparse
