@@ -17,6 +17,7 @@ add_library(outboard_core STATIC
   engine/profile_file.cpp engine/rate_cache.cpp engine/residence.cpp engine/stager.cpp
   engine/team.cpp engine/vector_runner.cpp engine/weigher.cpp
   host/balancing.cpp host/host_blas.cpp host/host_workspace.cpp host/workspaces.cpp
+  host/sparse_kernels.cpp
   lapack/block_qr.cpp lapack/eigenproblems.cpp lapack/exchange.cpp lapack/linear_systems.cpp
   lapack/norms.cpp lapack/orthogonal.cpp lapack/singular.cpp lapack/steps.cpp
   memory/arena.cpp memory/copy.cpp memory/host_memory.cpp memory/prefault.cpp
