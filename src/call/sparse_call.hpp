@@ -1,6 +1,7 @@
 // A sparse product, y = alpha op(A) x + beta y, and what the host and the devices offer for it.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <stdexcept>
 
@@ -28,6 +29,16 @@ struct Csr {
   std::int64_t index_bytes() const { return wide ? 8 : 4; }
   std::int64_t bytes() const {
     return (rows + 1 + entries) * index_bytes() + entries * element_bytes(precision);
+  }
+
+  // The starts, indices and values, each as a column of elements of its size.
+  std::array<Matrix, 3> arrays() const {
+    const auto column = [](const std::byte* data, std::int64_t count, Precision like) {
+      return Matrix{const_cast<std::byte*>(data), count, 1, std::max<std::int64_t>(count, 1), like};
+    };
+    const Precision index = wide ? Precision::d : Precision::s;
+    return {column(starts, rows + 1, index), column(indices, entries, index),
+            column(values, entries, precision)};
   }
 };
 

@@ -10,14 +10,14 @@
 namespace outboard {
 
 // One thread at a time may call it. Its members throw DeviceError.
-class Residence {
+class Residence final : public Store {
  public:
   Residence(Device& device, Queues& queues, Stager& stager, Workspace& workspace)
       : device_(device), queues_(queues), stager_(stager), workspace_(workspace) {}
 
   // Null if the device, or the cap on it, has no room.
-  std::byte* allocate(std::int64_t bytes);
-  void release(std::byte* memory, std::int64_t bytes) noexcept;
+  std::byte* allocate(std::int64_t bytes) override;
+  void release(std::byte* memory, std::int64_t bytes) noexcept override;
 
   Queue& queue();
   // Returns once the queue is empty. Until then no other queue may touch resident memory.

@@ -75,6 +75,8 @@ struct Findings {
   std::uint64_t words;  // of compressed indices
 };
 
+inline constexpr int rows_checked = 256;  // by one warp
+
 struct CheckRows {
   Pattern matrix;
   Findings* findings;

@@ -7,10 +7,10 @@ namespace outboard::sparse {
 
 OUTBOARD_KERNEL_PART void run(const CheckRows& job, const Warp& self) {
   const Pattern& matrix = job.matrix;
-  const Index end = least(matrix.rows, (self.number + 1) * chunk);
+  const Index end = least(matrix.rows, (self.number + 1) * rows_checked);
   std::uint64_t longest = 0;
   std::uint64_t steps = 0;
-  for (Index first = self.number * chunk; first < end; first += lanes) {
+  for (Index first = self.number * rows_checked; first < end; first += lanes) {
     const Index row = first + warp::lane();
     std::uint32_t length = 0;
     if (row < end) {
