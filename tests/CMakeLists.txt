@@ -19,6 +19,15 @@ target_link_libraries(engine_tests PRIVATE outboard_core GTest::gtest_main)
 add_dependencies(engine_tests outboard_device_emulated)
 gtest_discover_tests(engine_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 
+# The thread sanitizer cannot follow the simulator's fibres, and they have no threads.
+if(NOT OUTBOARD_SANITIZE STREQUAL thread)
+  set(Boost_USE_STATIC_LIBS ON)  # so that the tests can be taken to a GPU's machine as they are
+  find_package(Boost REQUIRED CONFIG COMPONENTS context)
+  target_sources(engine_tests PRIVATE
+    sparse/kernels_test.cpp sparse/matrices.cpp sparse/simulator.cpp)
+  target_link_libraries(engine_tests PRIVATE outboard_sparse Boost::context)
+endif()
+
 add_subdirectory(library)
 if(NOT OUTBOARD_SANITIZE)
   add_subdirectory(clients)

@@ -10,7 +10,7 @@
 namespace outboard::sparse {
 
 #define OUTBOARD_NAME(name, Parameters) name,
-enum class Kernel : std::uint8_t { OUTBOARD_SPARSE_KERNELS(OUTBOARD_NAME) count };
+enum class Kernel : std::uint8_t { OUTBOARD_SPARSE_KERNELS(OUTBOARD_NAME) };
 #undef OUTBOARD_NAME
 
 #define OUTBOARD_CHOICE(name, Parameters)          \
