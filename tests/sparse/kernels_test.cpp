@@ -219,6 +219,18 @@ TEST_P(SparseKernels, GiveTheSameBitsWhateverTheOrderOfWarps) {
   });
 }
 
+// The sort then sums its counts in two stages. One column becomes a row of very many pieces.
+TEST_P(SparseKernels, TransposeAMatrixOfManyChunks) {
+  for (const std::int64_t columns : {1, 1000}) {
+    const Csr shape{.rows = 2000 * scale() * scale(), .columns = columns};
+    const OwnedCsr matrix = random_matrix(Texture::scattered, shape, random);
+    Operands operands = random_operands(shape, random);
+    while (operands.product.transpose == Transpose::none) operands = random_operands(shape, random);
+    EXPECT_TRUE(same_numbers(result_of(operands, *routines().analyse(put(matrix), store())),
+                             expected(matrix, operands), shape.precision));
+  }
+}
+
 TEST_P(SparseKernels, CompressTheColumnsOfAStencil) {
   const OwnedCsr matrix = random_matrix(Texture::banded, {.rows = 1024, .columns = 140000}, random);
   const auto analysed = routines().analyse(put(matrix), store());
