@@ -105,6 +105,9 @@ struct alignas(16) Slice {
 using RowCode = std::uint16_t;
 inline constexpr int longest_sliced_row = UINT16_MAX / lanes;
 
+// A product reads this far past the last word, and one value past the last.
+inline constexpr int spare_words = 8 * lanes;
+
 struct Slices {
   Index rows = 0;
   Slice* slices = nullptr;

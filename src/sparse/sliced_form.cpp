@@ -8,7 +8,7 @@ class SlicedForm final : public Form {
   SlicedForm(const Site& site, const Pattern& matrix)
       : site_(site), count_(divide_up(matrix.rows, lanes)) {
     Packing packing;
-    packing.add(matrix.entries * element_bytes(site.precision));
+    packing.add((matrix.entries + 1) * element_bytes(site.precision));
     const std::int64_t slices = packing.add(count_ * Index{sizeof(Slice)});
     const std::int64_t codes = packing.add(count_ * lanes * Index{sizeof(RowCode)});
     arrays_ = Holding(site.store, packing.bytes());
@@ -17,7 +17,8 @@ class SlicedForm final : public Form {
 
     Findings* findings = site.grid.fresh_findings();
     site.grid.launch(SurveySlices{matrix, sliced_, findings}, count_);
-    words_ = Holding(site.store, site.grid.read(&findings->words) * Index{sizeof *sliced_.words});
+    const Index words = static_cast<Index>(site.grid.read(&findings->words)) + spare_words;
+    words_ = Holding(site.store, words * Index{sizeof *sliced_.words});
     sliced_.words = words_.data<std::uint32_t>();
     site.grid.launch(PackSlices{matrix, sliced_}, count_);
   }

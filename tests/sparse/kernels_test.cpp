@@ -192,7 +192,7 @@ TEST_P(SparseKernels, MultiplyASnapshotAndUpdateIt) {
     const auto analysed = routines().analyse(put(matrix), store());
     layouts.insert(analysed->layout());
     if (!shape.mirrored()) {
-      EXPECT_LE(analysed->bytes(), shape.bytes() * 6 / 5 + 1024);
+      EXPECT_LE(analysed->bytes(), shape.bytes() * 6 / 5 + 2048);
     }
     held.clear();
     for (int turn = 0; turn < 3; ++turn) {

@@ -82,6 +82,11 @@ T often(const T* address) {
 }
 
 template <typename T>
+T* settled(T* address) {
+  return address;
+}
+
+template <typename T>
 T add(T* address, T value) {
   return std::exchange(*address, *address + value);
 }

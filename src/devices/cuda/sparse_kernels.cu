@@ -78,6 +78,12 @@ OUTBOARD_KERNEL_PART T often(const T* address) {
   return load_by(address, [](const auto* native) { return __ldg(native); });
 }
 
+template <typename T>
+OUTBOARD_KERNEL_PART T* settled(T* address) {
+  asm volatile("" : "+l"(address));
+  return address;
+}
+
 OUTBOARD_KERNEL_PART void add(float* address, float value) {
   atomicAdd(address, value);
 }
@@ -112,11 +118,14 @@ using namespace outboard::sparse;
 template <typename Parameters>
 OUTBOARD_KERNEL_PART void run_warp(const Parameters& parameters, Index warps) {
   extern __shared__ __align__(16) char shared[];
-  const Index number = Index{blockIdx.x} * blockDim.y + threadIdx.y;
+  // After a shuffle the compiler knows that the lanes agree, and so never part ways over these.
+  const unsigned row = warp::shuffle(threadIdx.y, 0);
+  const int vector = warp::shuffle(threadIdx.z, 0);
+  const Index number = Index{blockIdx.x} * blockDim.y + row;
   if (number >= warps) return;
-  const unsigned place = threadIdx.z * blockDim.y + threadIdx.y;
+  const unsigned place = vector * blockDim.y + row;
   run(parameters,
-      Warp{number, static_cast<int>(threadIdx.z), shared + place * shared_bytes<Parameters>});
+      Warp{number, vector, shared + place * shared_bytes<Parameters>});
 }
 
 // The bounds leave each thread 64 registers.

@@ -9,6 +9,7 @@
 //   sync()                         orders the lanes' accesses to their shared memory
 //   count(bits), lowest(bits)
 //   once(address), often(address)  loads of what no warp is writing, with a hint for the cache
+//   settled(address)               the same, which the compiler will not work out again
 //   add(address, value), raise(address, value)   atomic; the first returns the old value
 // All lanes must reach each shuffle, ballot, match and sync together.
 #pragma once

@@ -27,6 +27,17 @@ OUTBOARD_KERNEL_PART Progress progress_at(const Pattern& matrix, Index rows, Ind
   return {rows, least(most<Index>(items - rows, 0), matrix.entries)};
 }
 
+// Gives this lane what `decode` makes of its part of a tile. Past the count it repeats the last
+// element: loads with no condition are the only ones that the compiler starts all at once.
+template <typename Stored, typename Loaded, typename Decode>
+OUTBOARD_KERNEL_PART void load_tile(const Stored* stored, int count, Loaded& loaded, Decode decode) {
+  stored = warp::settled(stored);
+  OUTBOARD_UNROLL(8)
+  for (unsigned turn = 0; turn < loaded.size(); ++turn) {
+    loaded[turn] = decode(warp::once(stored + least<unsigned>(turn * lanes + warp::lane(), count - 1)));
+  }
+}
+
 // Multiplies a tile of entries at a time into shared memory, where a lane then sums each row.
 // `load_columns(entry, count, columns)` gives this lane's columns of a tile, and `element_of_x`
 // what they multiply. Each row that ends here goes to `finish(row, sum)`. Returns the carry.
@@ -50,23 +61,19 @@ OUTBOARD_KERNEL_PART T multiply_piece(const Warp& self, Progress now, Progress e
       if (row >= end.row) return count + 1;
       return least(most(get(starts, row + 1), now.entry), now.entry + count + 1) - now.entry;
     };
-    std::array<std::uint32_t, depth<T>> columns;
-    std::array<T, depth<T>> entries;
-    std::array<T, depth<T>> factors;
-    load_columns(now.entry, count, columns);
-    OUTBOARD_UNROLL(8)
-    for (int turn = 0; turn < depth<T>; ++turn) {
-      const int at = turn * lanes + lane;
-      entries[turn] = at < count ? warp::once(values + now.entry + at) : T{};
-    }
     int row_end = end_of(now.row + lane);
-    OUTBOARD_UNROLL(8)
-    for (int turn = 0; turn < depth<T>; ++turn) {
-      factors[turn] = turn * lanes + lane < count ? element_of_x(columns[turn]) : T{};
-    }
-    OUTBOARD_UNROLL(8)
-    for (int turn = 0; turn < depth<T>; ++turn) {
-      product(turn * lanes + lane) = conjugate_if(conjugates, entries[turn]) * factors[turn];
+    if (count > 0) {
+      std::array<std::uint32_t, depth<T>> columns;
+      std::array<T, depth<T>> entries;
+      std::array<T, depth<T>> factors;
+      load_tile(values + now.entry, count, entries, [](T value) { return value; });
+      load_columns(now.entry, count, columns);
+      OUTBOARD_UNROLL(8)
+      for (int turn = 0; turn < depth<T>; ++turn) factors[turn] = element_of_x(columns[turn]);
+      OUTBOARD_UNROLL(8)
+      for (int turn = 0; turn < depth<T>; ++turn) {
+        product(turn * lanes + lane) = conjugate_if(conjugates, entries[turn]) * factors[turn];
+      }
     }
     warp::sync();
 
@@ -92,24 +99,13 @@ OUTBOARD_KERNEL_PART T multiply_piece(const Warp& self, Progress now, Progress e
   return carry;
 }
 
-// Gives each of this lane's entries of a tile the column that `decode` makes of a stored one.
-template <typename Stored, typename Columns, typename Decode>
-OUTBOARD_KERNEL_PART void load_tile(const Stored* stored, int count, Columns& columns,
-                                    Decode decode) {
-  OUTBOARD_UNROLL(8)
-  for (int turn = 0; turn < static_cast<int>(columns.size()); ++turn) {
-    const int at = turn * lanes + warp::lane();
-    columns[turn] = decode(at < count ? warp::once(stored + at) : 0);
-  }
-}
-
 template <typename T>
 OUTBOARD_KERNEL_PART void run(const MultiplyPieces<T>& job, const Warp& self) {
   const Operands<T> operands = of_vector(job.operands, self.vector);
   const Piece piece = job.split.pieces[self.number];
   const Piece& next = job.split.pieces[self.number + 1];
   const std::uint32_t* words = job.split.words + piece.first_word;
-  const T* x = operands.x + piece.origin;
+  const T* x = warp::settled(operands.x + piece.origin);
   const T carry = multiply_piece(
       self, {piece.first_row, piece.first_entry}, {next.first_row, next.first_entry},
       job.split.starts, job.values, operands.conjugates,

@@ -38,7 +38,7 @@ class RowWalk {
   // Calls `body` with the table of steps, in its own type.
   template <typename Body>
   OUTBOARD_KERNEL_PART void with_table(Body body) const {
-    std::uint32_t* table = words + (slice.lists_firsts ? lanes : 0);
+    std::uint32_t* table = warp::settled(words + (slice.lists_firsts ? lanes : 0));
     if (slice.step_bytes == 1) return body(reinterpret_cast<std::uint8_t*>(table));
     if (slice.step_bytes == 2) return body(reinterpret_cast<std::uint16_t*>(table));
     body(table);
@@ -61,30 +61,32 @@ template <typename T>
 OUTBOARD_KERNEL_PART void run(const MultiplySlices<T>& job, const Warp& self) {
   const Operands<T> operands = of_vector(job.operands, self.vector);
   RowWalk walk(job.sliced, self.number);
-  const T* values = job.values + walk.slice.first_entry;
-  std::uint32_t column = walk.starting_column();
+  const T* values = warp::settled(job.values + walk.slice.first_entry);
+  const T* x = warp::settled(operands.x);
+  std::uint32_t column = walk.length > 0 ? walk.starting_column() : 0;
   T sum{};
   walk.with_table([&](const auto* table) {
     for (std::uint32_t first = 0; first < walk.slice.width; first += depth<T>) {
       std::array<T, depth<T>> entries;
       std::array<std::uint32_t, depth<T>> steps;
       std::array<T, depth<T>> factors;
+      // A lane whose row has ended reads what is not its own, and ignores it. Loads with no
+      // condition are the only ones that the compiler starts all at once.
       OUTBOARD_UNROLL(8)
       for (int turn = 0; turn < depth<T>; ++turn) {
-        const std::uint32_t step = first + turn;
-        const std::uint32_t place = walk.next_place(step);
-        const bool present = step < walk.length;
-        steps[turn] = present ? warp::once(table + walk.place_in_table(step, place)) : 0;
-        entries[turn] = present ? warp::once(values + place) : T{};
+        const std::uint32_t place = walk.next_place(first + turn);
+        steps[turn] = warp::once(table + walk.place_in_table(first + turn, place));
+        entries[turn] = warp::once(values + place);
       }
       OUTBOARD_UNROLL(8)
       for (int turn = 0; turn < depth<T>; ++turn) {
-        column += steps[turn];
-        factors[turn] = first + turn < walk.length ? warp::often(operands.x + column) : T{};
+        column = first + turn < walk.length ? column + steps[turn] : column;
+        factors[turn] = warp::often(x + column);
       }
       OUTBOARD_UNROLL(8)
       for (int turn = 0; turn < depth<T>; ++turn) {
-        sum = sum + conjugate_if(operands.conjugates, entries[turn]) * factors[turn];
+        const T with = sum + conjugate_if(operands.conjugates, entries[turn]) * factors[turn];
+        sum = first + turn < walk.length ? with : sum;
       }
     }
   });
