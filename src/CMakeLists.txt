@@ -17,7 +17,8 @@ add_library(outboard_core STATIC
   engine/profile_file.cpp engine/rate_cache.cpp engine/residence.cpp engine/stager.cpp
   engine/team.cpp engine/vector_runner.cpp engine/weigher.cpp
   host/balancing.cpp host/host_blas.cpp host/host_workspace.cpp host/workspaces.cpp
-  host/sparse_kernels.cpp
+  host/sparse/check.cpp host/sparse/gather.cpp host/sparse/rearrange.cpp host/sparse/scatter.cpp
+  host/sparse/sliced_layout.cpp host/sparse/sliced_product.cpp host/sparse_kernels.cpp
   lapack/block_qr.cpp lapack/eigenproblems.cpp lapack/exchange.cpp lapack/linear_systems.cpp
   lapack/norms.cpp lapack/orthogonal.cpp lapack/singular.cpp lapack/steps.cpp
   memory/arena.cpp memory/copy.cpp memory/host_memory.cpp memory/prefault.cpp
@@ -25,7 +26,8 @@ add_library(outboard_core STATIC
   plan/sparse_cost.cpp plan/steps.cpp plan/tiling.cpp plan/what_if.cpp plan/work_division.cpp
   report/render.cpp report/savings.cpp report/session.cpp
   settings/settings.cpp settings/values.cpp
-  system/cores.cpp system/host_description.cpp system/rank.cpp system/threads.cpp)
+  system/cores.cpp system/host_description.cpp system/rank.cpp system/threads.cpp
+  system/workers.cpp)
 target_link_libraries(outboard_core PUBLIC outboard_base nlohmann_json::nlohmann_json)
 
 outboard_add_module(outboard_device_emulated outboard_device_plugin

@@ -1,110 +1,88 @@
 #include "host/sparse_kernels.hpp"
 
-#include <algorithm>
-#include <vector>
+#include <optional>
+
+#include "host/sparse/check.hpp"
+#include "host/sparse/one_shot.hpp"
+#include "host/sparse/output.hpp"
+#include "host/sparse/sliced.hpp"
 
 namespace outboard {
+namespace host_sparse {
 namespace {
 
-std::int64_t index_in(const Csr& matrix, const std::byte* array, std::int64_t at) {
-  const std::int64_t stored = matrix.wide ? reinterpret_cast<const std::int64_t*>(array)[at]
-                                          : reinterpret_cast<const std::int32_t*>(array)[at];
-  return stored < matrix.base ? -1 : stored - matrix.base;
-}
-
-template <typename T>
-T conjugate_if(bool wanted, T value) {
-  if constexpr (!std::is_floating_point_v<T>) return wanted ? std::conj(value) : value;
-  return value;
-}
-
-template <typename T>
-void multiply_checked(const Csr& matrix, const SparseProduct& product) {
-  const auto* values = reinterpret_cast<const T*>(matrix.values);
-  const T alpha = narrow_scalar<T>(product.alpha);
-  const T beta = narrow_scalar<T>(product.beta);
-  std::vector<T> sums(product.y.rows);
-  for (std::int64_t vector = 0; vector < product.y.columns; ++vector) {
-    const auto* x = reinterpret_cast<const T*>(product.x.data) + vector * product.x.stride;
-    auto* y = reinterpret_cast<T*>(product.y.data) + vector * product.y.stride;
-    const auto add = [&](std::int64_t row, std::int64_t column, T value) {
-      if (product.transpose != Transpose::none) std::swap(row, column);
-      sums[row] += conjugate_if(product.transpose == Transpose::conjugate, value) * x[column];
-    };
-    std::fill(sums.begin(), sums.end(), T{});
-    for (std::int64_t row = 0; row < matrix.rows; ++row) {
-      const std::int64_t end = index_in(matrix, matrix.starts, row + 1);
-      for (std::int64_t entry = index_in(matrix, matrix.starts, row); entry < end; ++entry) {
-        const std::int64_t column = index_in(matrix, matrix.indices, entry);
-        if (!matrix.mirrored()) {
-          add(row, column, values[entry]);
-        } else if (row == column) {
-          add(row, row, matrix.hermitian ? T{std::real(values[entry])} : values[entry]);
-        } else if ((matrix.stored == Part::lower) == (column < row)) {
-          add(row, column, values[entry]);
-          add(column, row, conjugate_if(matrix.hermitian, values[entry]));
-        }
-      }
-    }
-    for (std::int64_t row = 0; row < product.y.rows; ++row)
-      y[row] = beta == T{} ? alpha * sums[row] : alpha * sums[row] + beta * y[row];
+// The transpose of a general matrix, or the whole of a mirrored one.
+struct RearrangedCopy {
+  RearrangedCopy(Rearranged rearranged, const std::byte* values, int threads)
+      : matrix(rearranged.pattern.csr, threads), sources(std::move(rearranged.sources)) {
+    matrix.fill(values, &sources);
   }
-}
 
-class CopiedCsr final : public AnalysedMatrix {
+  SlicedMatrix matrix;
+  Integers sources;
+};
+
+class AnalysedOnHost final : public AnalysedMatrix {
  public:
-  explicit CopiedCsr(const Csr& matrix)
-      : matrix_(matrix),
-        starts_(matrix.starts, matrix.starts + (matrix.rows + 1) * matrix.index_bytes()),
-        indices_(matrix.indices, matrix.indices + matrix.entries * matrix.index_bytes()),
-        values_(matrix.values, matrix.values + matrix.entries * element_bytes(matrix.precision)) {
-    matrix_.starts = starts_.data();
-    matrix_.indices = indices_.data();
-    matrix_.values = values_.data();
+  AnalysedOnHost(const Csr& matrix, int threads) : original_(matrix), threads_(threads) {
+    if (matrix.mirrored()) {
+      copy_.emplace(rearrange(matrix, threads), matrix.values, threads);
+    } else {
+      plain_.emplace(matrix, threads).fill(matrix.values);
+    }
   }
 
-  SparseLayout layout() const override { return SparseLayout::rows; }
-  std::int64_t bytes() const override { return matrix_.bytes(); }
-  void update(const std::byte* values) override {
-    std::copy_n(values, values_.size(), values_.begin());
+  SparseLayout layout() const override { return SparseLayout::sliced; }
+
+  std::int64_t bytes() const override {
+    return (plain_ ? plain_->bytes() : 0) +
+           (copy_ ? copy_->matrix.bytes() + copy_->sources.bytes() : 0);
   }
+
+  void update(const std::byte* values) override {
+    if (plain_) plain_->fill(values);
+    if (copy_) copy_->matrix.fill(values, &copy_->sources);
+  }
+
   void multiply(const SparseProduct& product) override {
-    with_element_type(matrix_.precision,
-                      [&]<typename T>(T) { multiply_checked<T>(matrix_, product); });
+    form_for(product.transpose).multiply(product, conjugates(original_, product.transpose));
   }
 
  private:
-  Csr matrix_;
-  std::vector<std::byte> starts_, indices_, values_;
+  const SlicedMatrix& form_for(Transpose transpose) {
+    if (plain_ && transpose == Transpose::none) return *plain_;
+    if (copy_) return copy_->matrix;
+    const Array<std::byte> values(original_.entries * element_bytes(original_.precision));
+    // NOLINTNEXTLINE(bugprone-unchecked-optional-access): one of the two always exists
+    Rearranged transposed = rearrange(plain_->unpack(values.data()).csr, threads_);
+    return copy_.emplace(std::move(transposed), values.data(), threads_).matrix;
+  }
+
+  Csr original_;  // its arrays may be gone
+  int threads_;
+  std::optional<SlicedMatrix> plain_;
+  std::optional<RearrangedCopy> copy_;
 };
 
 }  // namespace
+}  // namespace host_sparse
 
-void check_on_host(const Csr& matrix, int /*threads*/) {
-  const auto start = [&](std::int64_t row) { return index_in(matrix, matrix.starts, row); };
-  for (std::int64_t row = 0; row < matrix.rows; ++row) {
-    const std::int64_t next = start(row + 1);
-    if ((row == 0 && start(0) != 0) || next < start(row) || next > matrix.entries ||
-        (row == matrix.rows - 1 && next != matrix.entries))
-      throw MalformedCsr(MalformedCsr::Flaw::start, row);
-  }
-  for (std::int64_t row = 0; row < matrix.rows; ++row) {
-    for (std::int64_t entry = start(row); entry < start(row + 1); ++entry) {
-      const std::int64_t column = index_in(matrix, matrix.indices, entry);
-      if (column < 0 || column >= matrix.columns)
-        throw MalformedCsr(MalformedCsr::Flaw::column, row);
-    }
-  }
+void check_on_host(const Csr& matrix, int threads) {
+  host_sparse::check_starts(matrix, threads);
+  host_sparse::check_columns(matrix, threads);
 }
 
 void multiply_on_host(const Csr& matrix, const SparseProduct& product, int threads) {
-  check_on_host(matrix, threads);
-  with_element_type(matrix.precision, [&]<typename T>(T) { multiply_checked<T>(matrix, product); });
+  if (matrix.mirrored() || product.transpose != Transpose::none) {
+    host_sparse::scatter_product(matrix, product, threads);
+  } else {
+    host_sparse::gather_product(matrix, product, threads);
+  }
 }
 
 std::unique_ptr<AnalysedMatrix> analyse_on_host(const Csr& matrix, int threads) {
   check_on_host(matrix, threads);
-  return std::make_unique<CopiedCsr>(matrix);
+  return std::make_unique<host_sparse::AnalysedOnHost>(matrix, threads);
 }
 
 }  // namespace outboard
