@@ -117,7 +117,7 @@ class LaneSums {
 // The processor's own prefetcher stops at each page, and falls behind when x misses the cache too.
 // The address may be past the array, so it is not formed as a pointer.
 inline void prefetch_after(const void* address) {
-  constexpr std::uintptr_t distance = 1024;
+  constexpr std::uintptr_t distance = 4096;
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
   __builtin_prefetch(reinterpret_cast<void*>(reinterpret_cast<std::uintptr_t>(address) + distance));
 }
@@ -126,6 +126,7 @@ inline void prefetch_after(const void* address) {
 template <typename T, typename Columns>
 [[gnu::always_inline]] inline T sum_of_row(const T* values, const Columns& columns, const T* x,
                                            std::int64_t entry, std::int64_t end, bool conjugate) {
+  prefetch_after(values + entry);
   LaneSums<T> even;
   LaneSums<T> odd;
   for (; entry + 2 * lanes<T> <= end; entry += 2 * lanes<T>) {

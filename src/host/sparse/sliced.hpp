@@ -87,7 +87,7 @@ class SlicedMatrix {
   void for_each_place(const Block& block, const Visit& visit) const;
   void find_offsets(const Block& block, Offsets& offsets) const;
   template <typename T>
-  void sum_rows(const Block& block, const T* x, bool conjugate, T* sums) const;
+  void sum_rows(const Block& block, const T* x, bool conjugate, T* sums, const T* y) const;
 
   Csr shape_;  // only the sizes and the precision
   int threads_;

@@ -14,6 +14,7 @@ struct GroupSums {
   void shifted(int count, int length, const T* x, const std::uint32_t*& columns) {
     for (int top = 0; top < count; top += height, ++rows) {
       Slice slice;
+      __builtin_prefetch(y + *rows, 1);
       for (int entry = 0; entry < length; ++entry, values += height, ++columns) {
         prefetch_after(values);
         for (int pack = 0; pack < packs; ++pack)
@@ -49,15 +50,17 @@ struct GroupSums {
   const T* values;
   bool conjugate;
   T* sums;
+  const T* y;  // fetched while the values stream in, or writing it would wait for memory
 };
 
 }  // namespace
 
 template <typename T>
-void SlicedMatrix::sum_rows(const Block& block, const T* x, bool conjugate, T* sums) const {
+void SlicedMatrix::sum_rows(const Block& block, const T* x, bool conjugate, T* sums,
+                            const T* y) const {
   GroupSums<T> next{&rows_[block.first.row],
-                    reinterpret_cast<const T*>(values_.data()) + block.first.value, conjugate,
-                    sums};
+                    reinterpret_cast<const T*>(values_.data()) + block.first.value, conjugate, sums,
+                    y};
   const std::uint16_t* narrow = narrow_.data() + block.first.narrow;
   const std::uint32_t* full = full_.data() + block.first.full;
   for (const Group& group : block.groups) {
@@ -79,7 +82,7 @@ void SlicedMatrix::multiply(const SparseProduct& product, bool conjugate) const 
       // As bytes, since an array of std::complex would be cleared.
       alignas(64) std::array<std::byte, most_rows * sizeof(T)> storage;
       T* sums = reinterpret_cast<T*>(storage.data());
-      sum_rows(block, operands.x, conjugate, sums);
+      sum_rows(block, operands.x, conjugate, sums, operands.y + block.rows.begin);
       operands.finish(block.rows, sums);
       return block.carries ? Carry<T>{block.rows.end, sums[block.rows.size()]} : Carry<T>{};
     };
