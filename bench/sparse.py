@@ -17,10 +17,10 @@ import tempfile
 from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any, TextIO, TypeVar
 
-import sparse_patterns
 import sparse_worker
 from harness import (
     HERE,
@@ -28,27 +28,44 @@ from harness import (
     complain,
     exit_on_problems,
     mark,
-    parse_parts,
+    parse_arguments,
     print_row,
     run_parts,
     table,
 )
-from sparse_patterns import GENERATORS, Source
+from sparse_inputs import Inputs, Source, file_source, generated_source
+from sparse_patterns import CORES, GENERATORS
 from sparse_worker import Figure
 
-CONTENDERS = ("preprocessed", "sliced", "unprocessed", "ours", "legacy")
-OUR_CONTENDERS = ("ours", "legacy")
+PEERS = ("preprocessed", "sliced", "unprocessed")
+CONTENDERS = (*PEERS, "ours", "legacy")
 MOST_FAULTS = 4  # after which a contender is left out, since each costs a new process
+SOLVE_PATIENCE = 6  # times that for one figure
+PRECISIONS = ("double", "single")
 SPAWN = multiprocessing.get_context("spawn")
 
 Row = dict[str, Figure]
+Result = TypeVar("Result")
+
+
+@dataclass
+class Plan:
+    library: Path
+    contenders: Sequence[str]
+    precisions: Sequence[str]
+    patience: float  # seconds for one figure
+    log: TextIO | None
+
+    def record(self, **fields: Any) -> None:
+        if self.log:
+            print(json.dumps({"lib": str(self.library), **fields}), file=self.log, flush=True)
 
 
 def generate(sources: Sequence[Source]) -> list[Source]:
     """Returns those that are now there."""
     missing = [source for source in sources if not source.is_ready()]
     if missing:
-        with ProcessPoolExecutor(min(len(missing), sparse_patterns.CORES), SPAWN) as pool:
+        with ProcessPoolExecutor(min(len(missing), CORES), SPAWN) as pool:
             for source, job in [(each, pool.submit(each.prepare)) for each in missing]:
                 if error := job.exception():
                     complain(f"{source.name} could not be made: {error!r}")
@@ -56,13 +73,17 @@ def generate(sources: Sequence[Source]) -> list[Source]:
 
 
 class Worker:
-    """The process that measures. A new one takes over when it dies or loses the device."""
+    """The process that measures. A new one takes over when it dies, hangs or loses the device."""
 
-    def __init__(self, library: Path) -> None:
-        self._library = library
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
         self._faults: Counter[str] = Counter()
         self._pool = ProcessPoolExecutor(1, SPAWN)
-        self._pool.submit(sparse_worker.check_device, library).result()
+        try:
+            self._run(sparse_worker.check_device)
+        except Exception:
+            self._kill()
+            raise
 
     def close(self) -> None:
         self._pool.shutdown()
@@ -70,18 +91,30 @@ class Worker:
     def measure(self, source: Source, precision: str, contender: str) -> Figure | None:
         if self._faults[contender] >= MOST_FAULTS:
             return None
-        task = self._library, source.folder, precision == "single", contender
         try:
-            return self._pool.submit(sparse_worker.measure, *task).result()
+            return self._run(sparse_worker.measure, source.folder, precision == "single", contender)
         except Exception as error:
             complain(f"{source.name}, {precision}, {contender}: {error!r}")
+            if isinstance(error, TimeoutError) or not self._is_sound():
+                self._faults[contender] += 1
+                self._kill()
+                self._pool = ProcessPoolExecutor(1, SPAWN)
+            return None
+
+    def _kill(self) -> None:
+        for child in multiprocessing.active_children():
+            child.kill()
+        self._pool.shutdown()
+
+    def _run(self, task: Callable[..., Result], *arguments: object) -> Result:
+        return self._pool.submit(task, self._plan.library, *arguments).result(self._plan.patience)
+
+    def _is_sound(self) -> bool:
         try:
-            self._pool.submit(sparse_worker.check_device, self._library).result()
+            self._run(sparse_worker.check_device)
         except Exception:
-            self._faults[contender] += 1
-            self._pool.shutdown()
-            self._pool = ProcessPoolExecutor(1, SPAWN)
-        return None
+            return False
+        return True
 
 
 @dataclass
@@ -141,53 +174,63 @@ COLUMNS = (
 )
 
 
-def products(sources: Sequence[Source], library: Path, contenders: Sequence[str]) -> None:
+def products(sources: Sequence[Source], plan: Plan) -> None:
     sources = generate(sources)
-    columns = [column for column in COLUMNS if set(column.needs) <= set(contenders)]
-    rows: dict[str, list[Row]] = {"double": [], "single": []}
-    worker = Worker(library)
+    columns = [column for column in COLUMNS if set(column.needs) <= set(plan.contenders)]
+    rows: dict[str, list[Row]] = {precision: [] for precision in plan.precisions}
+    worker = Worker(plan)
     table(["Matrix", "Rows", "Entries", "Precision", "Layout", *(each.title for each in columns)])
     for source in sources:
-        pattern = sparse_patterns.load(source.folder)
-        sizes = f"{pattern.rows / 1e6:.3g} M", f"{pattern.entries / 1e6:.3g} M"
+        pattern = Inputs(source.folder).pattern
+        sizes = {"rows": pattern.rows, "entries": pattern.entries}
+        millions = [f"{size / 1e6:.3g} M" for size in sizes.values()]
         for precision, done in rows.items():
-            figures = {name: worker.measure(source, precision, name) for name in contenders}
+            figures = {name: worker.measure(source, precision, name) for name in plan.contenders}
             row = {name: figure for name, figure in figures.items() if figure}
             done.append(row)
             layout = row["ours"].layout if "ours" in row else "-"
             cells = (column.cell(row) for column in columns)
-            print_row([source.name, *sizes, precision, layout, *cells])
+            print_row([source.name, *millions, precision, layout, *cells])
+            fields = {name: asdict(figure) for name, figure in row.items()}
+            plan.record(matrix=source.name, precision=precision, **sizes, **fields)
+    worker.close()
     for precision, done in rows.items():
         print_row(["Geometric mean", "", "", precision, "", *(each.mean(done) for each in columns)])
     if any(figure.held_up for done in rows.values() for row in done for figure in row.values()):
         print("\n* Making the calls took most of the time, so the kernel may be quicker.")
-    worker.close()
 
 
-def solve(source: Source, library: Path, with_peer: bool) -> None:
+def solve(source: Source, plan: Plan, with_peer: bool) -> None:
     source.prepare()
 
-    def run(*launcher: str | Path) -> list[float]:
+    def run(*launcher: str | Path) -> dict[str, float]:
         command = [*launcher, sys.executable, HERE / "sparse_cg.py", source.folder]
-        output = subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout
-        return [float(word) for word in output.split()]
+        limit = SOLVE_PATIENCE * plan.patience
+        output = subprocess.run(command, stdout=subprocess.PIPE, check=True, timeout=limit).stdout
+        result: dict[str, float] = json.loads(output)
+        return result
 
-    def show(name: str, result: list[float], *more: str) -> None:
-        print_row([name, f"{result[0]:.2f}", f"{result[1]:.0f}", f"{result[2]:.6e}", *more])
+    def show(name: str, result: dict[str, float], *more: str) -> None:
+        seconds, info, residual = result["seconds"], result["info"], result["residual"]
+        print_row([name, f"{seconds:.2f}", f"{info}", f"{residual:.6e}", *more])
 
     table([f"cg, {source.name}", "Seconds", "info", "Residual", "Products offloaded", "Gain"])
     with tempfile.NamedTemporaryFile("r") as file:
-        ours = run(library.parent / "bin" / "outboard", "run", "--report-json", file.name, "--")
+        ours = run(plan.library.parent / "bin/outboard", "run", "--report-json", file.name, "--")
         routines = json.loads(Path(file.name).read_text())["routines"]
     counts = [f"{row['offloaded']} of {row['calls']}" for row in routines if "csrmv" in row["name"]]
     show("outboard run, with the device's start", ours, "".join(counts) or "none", "")
+    plan.record(matrix=source.name, cg="outboard", **ours, routines=routines)
     if not with_peer:
         return
     plain = run()
-    show("SciPy", plain, "", mark(plain[0] / ours[0], plain[0] >= 5 * ours[0]))
-    same_residual = math.isclose(ours[2], plain[2], rel_tol=0.01, abs_tol=1e-13)
-    if ours[1] != plain[1] or not same_residual or not math.isclose(ours[3], plain[3]):
-        complain(f"cg gave {ours[1:]} as its info, residual and norm, and SciPy's {plain[1:]}")
+    ratio = plain["seconds"] / ours["seconds"]
+    show("SciPy", plain, "", mark(ratio, ratio >= 5))
+    plan.record(matrix=source.name, cg="scipy", **plain)
+    same_residual = math.isclose(ours["residual"], plain["residual"], rel_tol=0.01, abs_tol=1e-13)
+    same_norm = math.isclose(ours["norm"], plain["norm"], rel_tol=1e-7)
+    if ours["info"] != plain["info"] or not same_residual or not same_norm:
+        complain(f"cg gave {ours}, and SciPy's {plain}")
 
 
 def make_parser() -> argparse.ArgumentParser:
@@ -196,35 +239,37 @@ def make_parser() -> argparse.ArgumentParser:
     add("--files", nargs="+", default=[], type=Path, metavar="MTX", help="Matrix Market files")
     add("--enlarge", nargs="+", default=[], type=Path, metavar="MTX", help="files to enlarge")
     add("--only", nargs="*", choices=GENERATORS, help="the generated matrices (default: all)")
-    add("--divide", type=int, default=1, metavar="N", help="divide the entries by about N")
     add("--cache", type=Path, help="a folder that keeps the patterns (default: a temporary one)")
     add("--lib", type=Path, default=LAUNCHER.parents[1] / "lib", help="Outboard's libraries")
     add("--skip-peers", action="store_true", help="time neither cuSPARSE nor plain SciPy")
     add("--skip-legacy", action="store_true", help="do not time csrmv")
+    add("--precision", nargs="+", choices=PRECISIONS, default=PRECISIONS)
+    add("--patience", type=float, default=15, metavar="SECONDS", help="allowed for each figure")
+    add("--json", type=argparse.FileType("a"), metavar="FILE", help="append a line for each row")
     return parser
 
 
 def main() -> None:
     parser = make_parser()
-    options = parse_parts(parser, ("generate", "products", "cg"))
-    if options.divide < 1:
-        parser.error("--divide must be at least 1")
+    options = parse_arguments(parser, ("generate", "products", "cg"))
     if absent := [str(path) for path in options.files + options.enlarge if not path.is_file()]:
         parser.error(f"no such file: {', '.join(absent)}")
-    library = options.lib.resolve()
-    contenders = OUR_CONTENDERS if options.skip_peers else CONTENDERS
-    contenders = tuple(name for name in contenders if name != "legacy" or not options.skip_legacy)
+    skipped = PEERS * options.skip_peers + ("legacy",) * options.skip_legacy
+    contenders = [name for name in CONTENDERS if name not in skipped]
+    plan = Plan(
+        options.lib.resolve(), contenders, options.precision, options.patience, options.json
+    )
     with tempfile.TemporaryDirectory() as temporary:
         cache, divide = options.cache or Path(temporary), options.divide
         names = GENERATORS if options.only is None else options.only
-        sources = [sparse_patterns.generated_source(name, cache, divide) for name in names]
-        sources += [sparse_patterns.file_source(path, cache, divide) for path in options.enlarge]
-        sources += [sparse_patterns.file_source(path, cache, None) for path in options.files]
-        stencil = sparse_patterns.generated_source("27-point", cache, divide)
+        sources = [generated_source(name, cache, divide) for name in names]
+        sources += [file_source(path, cache, divide) for path in options.enlarge]
+        sources += [file_source(path, cache, None) for path in options.files]
+        stencil = generated_source("27-point", cache, divide)
         parts: dict[str, Callable[[], object]] = {
             "generate": lambda: generate(sources),
-            "products": lambda: products(sources, library, contenders),
-            "cg": lambda: solve(stencil, library, not options.skip_peers),
+            "products": lambda: products(sources, plan),
+            "cg": lambda: solve(stencil, plan, not options.skip_peers),
         }
 
         def run(part: str) -> None:

@@ -1,18 +1,19 @@
-"""SciPy's cg on the Laplacian with a kept pattern. Prints its seconds, info and true residual."""
+"""SciPy's cg on the Laplacian with a kept pattern. Prints its time and outcome as JSON."""
 
+import json
 import sys
 import time
 from pathlib import Path
 
 import numpy as np
-import sparse_patterns
 from scipy.sparse.linalg import cg
+from sparse_inputs import Inputs
 
 ITERATIONS = 200
 
 
 def main() -> None:
-    pattern = sparse_patterns.load(Path(sys.argv[1]))
+    pattern = Inputs(Path(sys.argv[1])).pattern
     a = pattern.with_values(np.full(pattern.entries, -1.0))
     a.indices, a.indptr = a.indices.copy(), a.indptr.copy()  # out of the mapped files
     lengths = np.diff(a.indptr)
@@ -22,7 +23,8 @@ def main() -> None:
     start = time.perf_counter()
     x, info = cg(a, b, rtol=1e-14, maxiter=ITERATIONS)
     seconds = time.perf_counter() - start
-    print(seconds, info, np.linalg.norm(b - a @ x) / np.linalg.norm(b), np.linalg.norm(x))
+    residual, norm = np.linalg.norm(b - a @ x) / np.linalg.norm(b), np.linalg.norm(x)
+    print(json.dumps({"seconds": seconds, "info": info, "residual": residual, "norm": norm}))
 
 
 if __name__ == "__main__":

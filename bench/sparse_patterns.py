@@ -1,7 +1,5 @@
-"""Where the entries of the sparse benchmark's matrices are, and a folder that keeps them."""
+"""Where the entries of the sparse benchmark's matrices are."""
 
-import fcntl
-import hashlib
 import itertools
 import math
 import os
@@ -168,45 +166,3 @@ GENERATORS: dict[str, Callable[[int], Pattern]] = {
     "27-point": partial(stencil, 128, 27, 1),
     "27-point-3-unknowns": partial(stencil, 64, 27, 3),
 }
-
-
-@dataclass
-class Source:
-    name: str
-    make: Callable[[], Pattern]
-    folder: Path  # which no other pattern has
-
-    def is_ready(self) -> bool:
-        return (self.folder / "shape").exists()
-
-    def prepare(self) -> None:
-        """Makes the pattern if it is not there, or waits for the process that is making it."""
-        self.folder.mkdir(parents=True, exist_ok=True)
-        with open(self.folder / "lock", "w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
-            if self.is_ready():
-                return
-            pattern = self.make()
-            np.save(self.folder / "starts.npy", pattern.starts)
-            np.save(self.folder / "indices.npy", pattern.indices)
-            (self.folder / "draft").write_text(f"{pattern.rows} {pattern.columns}")
-            (self.folder / "draft").replace(self.folder / "shape")
-
-
-def load(folder: Path) -> Pattern:
-    rows, columns = map(int, (folder / "shape").read_text().split())
-    starts, indices = (np.load(folder / f"{name}.npy", "r") for name in ("starts", "indices"))
-    return Pattern(rows, columns, np.asarray(starts), np.asarray(indices))
-
-
-def generated_source(name: str, cache: Path, divide: int) -> Source:
-    return Source(name, partial(GENERATORS[name], divide), cache / f"{name}.{divide}")
-
-
-def file_source(path: Path, cache: Path, divide: int | None) -> Source:
-    """Enlarged, unless `divide` is None."""
-    digest = hashlib.sha256(path.read_bytes()).hexdigest()[:16]
-    name = path.name.partition(".")[0]
-    if divide is None:
-        return Source(name, partial(from_file, path), cache / digest)
-    return Source(f"{name}-enlarged", partial(enlarged, path, divide), cache / f"{digest}.{divide}")

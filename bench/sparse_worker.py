@@ -13,17 +13,18 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import sparse_patterns
 from numpy.typing import NDArray
 from sparse_cusparse import CSR_ALGORITHMS, Cusparse, SlicedEll, to_sliced_ell
+from sparse_inputs import Inputs, random_values
 from sparse_outboard import Operands, Outboard, Product
+from sparse_patterns import CORES
 
 BATCHES = 5
-BATCH_SECONDS = 0.005
+BATCH_SECONDS = 0.01
 ANALYSES = 3
 # In roundings of a row's sum of magnitudes. Terms of either sign keep real errors far below it.
 TOLERANCE = 16
-VALUES_IN_BLOCK = 2**22
+ROWS_IN_CHECK = 2**16
 
 outboard = cache(Outboard)
 cusparse = cache(Cusparse)
@@ -39,30 +40,21 @@ class Figure:
     layout: str = ""
 
 
-class RandomValues:
-    """Uniform between -1 and 1. Every matrix takes its own from the start of one sequence."""
+class Values:
+    """The longest run of random_values so far, in both precisions."""
 
     def __init__(self) -> None:
-        self.double = np.empty(0)
+        self._runs: dict[bool, NDArray[Any]] = {False: np.empty(0), True: np.empty(0, np.float32)}
 
-    def provide(self, count: int) -> None:
-        if count <= len(self.double):
-            return
-        blocks = -(-count // VALUES_IN_BLOCK)
-        self.double, self.magnitudes = (np.empty(blocks * VALUES_IN_BLOCK) for _ in range(2))
-        self.single = np.empty(len(self.double), np.float32)
-
-        def fill(block: int) -> None:
-            part = slice(block * VALUES_IN_BLOCK, (block + 1) * VALUES_IN_BLOCK)
-            self.double[part] = np.random.default_rng(block).uniform(-1, 1, VALUES_IN_BLOCK)
-            self.single[part] = self.double[part]
-            np.abs(self.double[part], out=self.magnitudes[part])
-
-        with ThreadPoolExecutor(sparse_patterns.CORES) as pool:
-            list(pool.map(fill, range(blocks)))
+    def first(self, count: int, single: bool) -> NDArray[Any]:
+        if count > len(self._runs[single]):
+            self._runs[single] = (
+                self.first(count, False).astype(np.float32) if single else random_values(count)
+            )
+        return self._runs[single][:count]
 
 
-random_values = RandomValues()
+values_so_far = Values()
 
 
 class Case:
@@ -72,17 +64,8 @@ class Case:
         self.folder = folder
         self._library = library
         self._ours = outboard(library)
-        self._pattern = pattern = sparse_patterns.load(folder)
-        random_values.provide(pattern.entries)
-        self._values = random_values.double[: pattern.entries]
-        self._x = np.random.default_rng(2**32).uniform(-1, 1, pattern.columns)
-        magnitudes = random_values.magnitudes[: pattern.entries]
-        with ThreadPoolExecutor() as pool:
-            self._expected, self._scale = pool.map(
-                lambda values, x: pattern.with_values(values) @ x,
-                (self._values, magnitudes),
-                (self._x, abs(self._x)),
-            )
+        self._inputs = Inputs(folder)
+        self._pattern = self._inputs.pattern
         self._memory = ExitStack()
         self._operands: dict[bool, Operands] = {}
 
@@ -141,7 +124,7 @@ class Case:
 
     @cached_property
     def _sliced_ell(self) -> SlicedEll | None:
-        return to_sliced_ell(self._pattern, self._values)
+        return to_sliced_ell(self._pattern, values_so_far.first(self._pattern.entries, False))
 
     def _resident(self, array: NDArray[Any], stack: ExitStack) -> c_void_p:
         address = self._ours.allocate(array.nbytes)
@@ -152,8 +135,8 @@ class Case:
     def _on_device(self, single: bool) -> Operands:
         if single not in self._operands:
             pattern = self._pattern
-            values = random_values.single[: pattern.entries] if single else self._values
-            x, y = self._x.astype(values.dtype), np.zeros(pattern.rows, values.dtype)
+            values = values_so_far.first(pattern.entries, single)
+            x, y = self._inputs.x.astype(values.dtype), np.zeros(pattern.rows, values.dtype)
             arrays = pattern.starts, pattern.indices, values, x, y
             addresses = (self._resident(array, self._memory) for array in arrays)
             sizes = pattern.rows, pattern.columns, pattern.entries
@@ -165,16 +148,25 @@ class Case:
         self._ours.upload(y, on.y)
         figure = time_product(product, owner.wait, owner.explain)
         self._ours.download(on.y, y)
-        errors = y - self._expected
-        np.abs(errors, out=errors)
-        errors /= TOLERANCE * np.finfo(y.dtype).eps
-        if not (right := errors <= self._scale).all():
-            row = int(right.argmin())
-            raise ArithmeticError(
-                f"{on.rows - right.sum()} rows are wrong; "
-                f"row {row} is {y[row]}, and SciPy has {self._expected[row]}"
-            )
+        self._check(y)
         return figure
+
+    def _check(self, y: NDArray[Any]) -> None:
+        expected, magnitudes = self._inputs.product, self._inputs.magnitudes
+        roundings = TOLERANCE * float(np.finfo(y.dtype).eps)
+
+        def wrong_rows(first: int) -> NDArray[np.intp]:
+            part = slice(first, first + ROWS_IN_CHECK)
+            right = abs(y[part] - expected[part]) <= roundings * magnitudes[part]
+            return first + np.flatnonzero(~right)
+
+        with ThreadPoolExecutor(CORES) as pool:
+            wrong = np.concatenate(list(pool.map(wrong_rows, range(0, len(y), ROWS_IN_CHECK))))
+        if len(wrong):
+            row = wrong[0]
+            raise ArithmeticError(
+                f"{len(wrong)} rows are wrong; row {row} is {y[row]}, and SciPy has {expected[row]}"
+            )
 
 
 def time_product(

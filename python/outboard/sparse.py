@@ -2,7 +2,7 @@
 
 import scipy.sparse.linalg as _linalg
 
-from . import _snapshot
+from ._sparse import snapshot as _snapshot
 
 __all__ = ["operator"]
 

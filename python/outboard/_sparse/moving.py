@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING, Any
 
 from scipy.sparse.linalg import LinearOperator, aslinearoperator
 
-from ._arrays import PRECISIONS
-from ._csr import compress
-from ._library import DEVICE_ERRORS
-from ._products import Analysed, Description, product_type, should_move, working_type
-from ._watch import Watch
+from .._arrays import PRECISIONS
+from .._library import DEVICE_ERRORS
+from .csr import compress
+from .products import Analysed, Description, product_type, should_move, working_type
+from .watch import Watch
 
 if TYPE_CHECKING:
     import numpy as np
 
-    from ._arrays import Array
+    from .._arrays import Array
 
 # About how many of its products SciPy takes to turn a format into CSR. The library's cost model
 # knows nothing of that, so a solve first shows that it is at least so long.
@@ -86,7 +86,7 @@ class MovingOperator(LinearOperator):  # type: ignore[misc]
                     self.close()
         own = self._scipys.H if adjoint else self._scipys
         start = perf_counter()
-        y = own._matmat(x)
+        y = own.matmat(x)
         if dtype is not None:
             seconds = perf_counter() - start
             self._done += 1

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import coo_array
 
 if TYPE_CHECKING:
-    from ._arrays import Array
+    from .._arrays import Array
 
 
 class Csr(NamedTuple):
@@ -35,7 +35,9 @@ def _from_coordinates(a: Any) -> Any:
 
 def _plain(array: Array, dtype: np.dtype[Any], *, copy: bool) -> Array:
     native = dtype.newbyteorder("=")
-    return np.array(array, native, order="C") if copy else np.require(array, native, "CAE")
+    if copy:
+        return np.array(array, native, order="C")
+    return np.require(array, native, ["C", "A", "E"])
 
 
 def _count_entries(a: Any, lines: int) -> int:

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ._library import check, load
+from .._library import check, load
 
 if TYPE_CHECKING:
-    from ._arrays import Array
+    from .._arrays import Array
 
 # The arrays that SciPy's product reads, by format.
 ARRAYS = {

@@ -17,9 +17,9 @@ from typing import Any
 from numpy import ndarray
 from scipy.sparse import issparse
 
-from . import _in_place
-from ._patching import Routine, changed, is_among
-from ._threshold import SPARSE_ENTRIES, offload_mode
+from .. import _in_place
+from .._patching import Routine, changed, is_among
+from .._threshold import SPARSE_ENTRIES, offload_mode
 
 TESTED = {(1, minor) for minor in range(15, 19)}
 # The module of each solver, below scipy.sparse.linalg.
@@ -74,7 +74,7 @@ def _most_products(name: str, arguments: dict[str, Any]) -> int | None:
 
 
 def _offer(original: Routine, given: tuple[Any, ...], named: dict[str, Any]) -> Any:
-    from . import _moving, _resident_cg, _watch
+    from . import moving, resident_cg, watch
 
     name = original.__name__
     try:
@@ -86,12 +86,12 @@ def _offer(original: Routine, given: tuple[Any, ...], named: dict[str, Any]) -> 
     bound.apply_defaults()
     arguments = dict(bound.arguments)
     a, may_change = arguments["A"], _runs_programs_code(arguments)
-    if _needs_the_matrix(name, arguments) or (may_change and a.format not in _watch.ARRAYS):
+    if _needs_the_matrix(name, arguments) or (may_change and a.format not in watch.ARRAYS):
         return original(*given, **named)
     most = _most_products(name, arguments)
-    with closing(_moving.MovingOperator(a, most_products=most, may_change=may_change)) as operator:
+    with closing(moving.MovingOperator(a, most_products=most, may_change=may_change)) as operator:
         if name == "cg" and arguments["M"] is None and arguments["callback"] is None:
-            return _resident_cg.solve(original, operator, arguments)
+            return resident_cg.solve(original, operator, arguments)
         return original(**arguments | {"A": operator})
 
 

@@ -10,13 +10,13 @@ import numpy as np
 from scipy.sparse import csr_array, issparse
 from scipy.sparse.linalg import LinearOperator
 
-from ._arrays import PRECISIONS
-from ._csr import Csr, compress
-from ._library import DEVICE_ERRORS
-from ._products import Analysed, Multiplier, Unanalysed, product_type, working_type
+from .._arrays import PRECISIONS
+from .._library import DEVICE_ERRORS
+from .csr import Csr, compress
+from .products import Analysed, Multiplier, Unanalysed, product_type, working_type
 
 if TYPE_CHECKING:
-    from ._arrays import Array
+    from .._arrays import Array
 
 
 class Snapshot:

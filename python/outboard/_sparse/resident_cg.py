@@ -14,14 +14,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from scipy.sparse.linalg import LinearOperator
 
-from ._library import DEVICE_ERRORS
-from ._resident import Vectors
+from .._library import DEVICE_ERRORS
+from .resident import Vectors
 
 if TYPE_CHECKING:
-    from ._arrays import Array
-    from ._moving import MovingOperator
-    from ._patching import Routine
-    from ._products import Analysed
+    from .._arrays import Array
+    from .._patching import Routine
+    from .moving import MovingOperator
+    from .products import Analysed
 
 # Convergence can come at any step, so a forecast is trusted for this many times the steps made.
 FORESIGHT = 4
@@ -97,7 +97,9 @@ class _Solve:
         self._operator.to_come = self._forecast()
 
     def _multiply(self, direction: Array) -> Any:
-        if self._steps and (matrix := self._operator.on_device(direction.dtype)):
+        matrix = self._operator.on_device(direction.dtype) if self._steps else None
+        # After a breakdown, starting again would repeat SciPy's warnings of it.
+        if matrix and np.isfinite(direction).all():
             raise _Moved(matrix, direction)
         return self._operator.matvec(direction)
 
@@ -130,4 +132,5 @@ def solve(cg: Routine, operator: MovingOperator, arguments: dict[str, Any]) -> A
         if result and np.isfinite(result[0]).all():
             return result
     # The program has seen nothing of the solve yet, so it can start again.
+    operator.moves_vectors, operator.to_come = True, None
     return cg(**arguments | {"A": operator})

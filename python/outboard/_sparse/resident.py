@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ._arrays import PRECISIONS
-from ._library import check, load
+from .._arrays import PRECISIONS
+from .._library import check, load
 
 if TYPE_CHECKING:
-    from ._arrays import Array
+    from .._arrays import Array
 
 _RESIDENT = 8
 _STEP = c_int64(1)
@@ -54,7 +54,7 @@ class Vectors:
         return vector
 
     def upload(self, array: Array) -> c_void_p:
-        array = np.require(array, self._dtype, "CA").reshape(self._length.value)
+        array = np.require(array, self._dtype, ["C", "A"]).reshape(self._length.value)
         vector = self.empty()
         self._copy(c_void_p(array.ctypes.data), vector)
         return vector

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ._arrays import PRECISIONS
-from ._library import check, load
+from .._arrays import PRECISIONS
+from .._library import check, load
 
 if TYPE_CHECKING:
-    from ._arrays import Array
-    from ._csr import Csr
+    from .._arrays import Array
+    from .csr import Csr
 
 _HOST = -1
 
@@ -118,7 +118,7 @@ class Multiplier:
         rows, columns = self._sides(trans)
         if x.ndim != 2 or len(x) != columns:
             raise ValueError(f"dimension mismatch: {(rows, columns)}, {x.shape}")
-        x = np.require(x, self.dtype, "FAE")
+        x = np.require(x, self.dtype, ["F", "A", "E"])
         y = np.empty((rows, x.shape[1]), self.dtype, "F")
         self._call(trans, x.shape[1], c_void_p(x.ctypes.data), c_void_p(y.ctypes.data))
         return y
