@@ -9,7 +9,7 @@ import ctypes
 import inspect
 import sys
 import warnings
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import cache
 from numbers import Integral
 from typing import Any
@@ -74,13 +74,14 @@ def _most_products(name: str, arguments: dict[str, Any]) -> int | None:
 
 
 def _offer(original: Routine, given: tuple[Any, ...], named: dict[str, Any]) -> Any:
+    # Here, so that a program with only small matrices does not wait for them.
+    from .._library import load
     from . import moving, resident_cg, watch
 
-    name = original.__name__
-    try:
+    name, bound = original.__name__, None
+    with suppress(OSError, TypeError):  # SciPy has its own words for a wrong call
+        load()
         bound = _signature(original).bind(*given, **named)
-    except TypeError:
-        bound = None
     if bound is None:
         return original(*given, **named)
     bound.apply_defaults()

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ctypes
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -71,8 +70,10 @@ class Watch:
         if self._threads > 1:
             # No thread outlasts this, since the program's code may fork.
             try:
+                from concurrent.futures import ThreadPoolExecutor
+
                 with ThreadPoolExecutor(self._threads, "outboard") as pool:
                     return all(pool.map(holds, bands))
-            except RuntimeError:  # at the limit on threads, or in an exit handler
+            except RuntimeError:  # at the limit on threads, or in an exit handler, even the import
                 pass
         return all(map(holds, bands))

@@ -1,0 +1,48 @@
+"""The sparse products of the C interface and of outboard.sparse. Each file of cases is a process."""
+
+import os
+import sys
+from pathlib import Path
+
+import pytest
+
+HERE = Path(__file__).resolve().parent
+MATRICES = Path(os.environ.get("MATRIX_FOLDER", HERE.parents[3] / "shared" / "matrices")).resolve()
+
+
+@pytest.fixture(params=["host", "emulated", "gpu"])
+def run_cases(request, outboard, no_device):
+    on_host = request.param == "host"
+    device = (
+        no_device if on_host else {"OUTBOARD_DEVICE": request.getfixturevalue(request.param)[1]}
+    )
+    variables = device | {
+        "OUTBOARD_OFFLOAD": "always",
+        "MATRIX_FOLDER": str(MATRICES),
+        "PYTHONPATH": str(outboard.package_folder),
+        "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
+    }
+    options = [
+        "-q",
+        "--tb=short",
+        "--noconftest",
+        "--import-mode=prepend",
+        "-p",
+        "no:cacheprovider",
+    ]
+
+    def run(*names):
+        files = (HERE / f"{name}_cases.py" for name in names)
+        report = outboard.linked(variables, sys.executable, "-m", "pytest", *options, *files).report
+        assert (report["dcsrmv"]["offloaded"] == 0) == on_host
+
+    return run
+
+
+def test_the_library_and_the_operator(run_cases):
+    run_cases("library", "operator")
+
+
+@pytest.mark.skipif(not any(MATRICES.glob("*.mtx")), reason="needs matrices in MATRIX_FOLDER")
+def test_real_matrices(run_cases):
+    run_cases("file")
