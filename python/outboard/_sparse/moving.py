@@ -56,11 +56,12 @@ class MovingOperator(LinearOperator):  # type: ignore[misc]
             return None
         try:
             if self._is_current():
-                if dtype not in self._forms:
-                    csr = compress(self._matrix, copy=False)
-                    self._forms[dtype] = Analysed(csr.as_type(dtype))
-                if self._forms[dtype].is_on_device():
+                if dtype in self._forms:
                     return self._forms[dtype]
+                csr = compress(self._matrix, copy=False)
+                form = self._forms[dtype] = Analysed(csr.as_type(dtype))
+                if form.is_on_device():
+                    return form
         except SETBACKS:
             pass
         self.close()

@@ -18,9 +18,9 @@ outcomes = {}
 
 def definite(dtype="d", format="csr"):
     side = 1 - 0.5j if np.dtype(dtype).kind == "c" else 1
-    bands = [np.full(ORDER - 7, side), 4 + np.arange(ORDER) ** 2 // 300, np.full(ORDER - 7, side)]
-    bands[0] = bands[0].conj()
-    return sparse.diags_array(bands, offsets=[-7, 0, 7], dtype=dtype).asformat(format)
+    bands = [np.conj(side), 4 + np.arange(ORDER) ** 2 // 300, side]
+    shape = ORDER, ORDER
+    return sparse.diags_array(bands, offsets=[-7, 0, 7], shape=shape, format=format, dtype=dtype)
 
 
 def unsymmetric(dtype="d"):
@@ -32,7 +32,7 @@ def right_side(dtype="d"):
 
 
 def case(name, place, solver, a, *given, keep=lambda result: result, **named):
-    """A `callback` is made by a function of the matrix."""
+    """`callback` gets the matrix and the step's number. `keep` picks what is compared."""
     seen, stored = [], pickle.dumps(a)
     changes = named.pop("callback", None)
     if changes:
@@ -80,6 +80,11 @@ def give_up(a, step):
 class Doubling(sparse.csr_array):
     def _matmul_vector(self, x):
         return 2 * super()._matmul_vector(x)
+
+
+def magnitudes(result):
+    """The signs of eigenvectors are arbitrary."""
+    return [abs(each) for each in result]
 
 
 def conjugate_gradients():
@@ -132,13 +137,10 @@ def other_solvers():
         case(f"bicgstab {dtype}", DEVICE, bicgstab, a, b, rtol=1e-3)
         case(f"gmres {dtype}", DEVICE, gmres, a.tocsc(), b, rtol=1e-3, restart=5)
         case(f"lsqr {dtype}", DEVICE, lsqr, a[:, :40], b, damp=0.1, iter_lim=5)
-        # The signs of vectors are arbitrary.
-        magnitudes = {"keep": lambda result: [abs(each) for each in result]}
-        case(f"eigsh {dtype}", DEVICE, eigsh, definite(dtype), 1, v0=start, **magnitudes)
-        case(f"svds {dtype}", DEVICE, svds, a[-12:], 2, v0=start[:12], **magnitudes)
-    case(
-        "svds propack", DEVICE, svds, unsymmetric()[-12:], 2, solver="propack", rng=0, **magnitudes
-    )
+        case(f"eigsh {dtype}", DEVICE, eigsh, definite(dtype), 1, v0=start, keep=magnitudes)
+        case(f"svds {dtype}", DEVICE, svds, a[-12:], 2, v0=start[:12], keep=magnitudes)
+    wide = unsymmetric()[-12:]
+    case("svds propack", DEVICE, svds, wide, 2, solver="propack", rng=0, keep=magnitudes)
     values = {"v0": b, "return_eigenvectors": False}
     case("eigsh shifted", SCIPY, eigsh, definite(), 2, sigma=1.0, **values)
     mass = sparse.eye_array(ORDER, dtype="f", format="csc")

@@ -1,4 +1,4 @@
-"""The sparse products of the C interface and of outboard.sparse. Each file of cases is a process."""
+"""Sparse products from C and from outboard.sparse. Cases share a process, to start a GPU once."""
 
 import os
 import sys
@@ -8,32 +8,23 @@ import pytest
 
 HERE = Path(__file__).resolve().parent
 MATRICES = Path(os.environ.get("MATRIX_FOLDER", HERE.parents[3] / "shared" / "matrices")).resolve()
+PYTEST = "pytest", "-q", "--tb=short", "--noconftest", "--import-mode=prepend", "-pno:cacheprovider"
 
 
 @pytest.fixture(params=["host", "emulated", "gpu"])
 def run_cases(request, outboard, no_device):
     on_host = request.param == "host"
-    device = (
-        no_device if on_host else {"OUTBOARD_DEVICE": request.getfixturevalue(request.param)[1]}
-    )
-    variables = device | {
+    options = None if on_host else request.getfixturevalue(request.param)
+    variables = (no_device if on_host else {"OUTBOARD_DEVICE": options[1]}) | {
         "OUTBOARD_OFFLOAD": "always",
         "MATRIX_FOLDER": str(MATRICES),
         "PYTHONPATH": str(outboard.package_folder),
         "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
     }
-    options = [
-        "-q",
-        "--tb=short",
-        "--noconftest",
-        "--import-mode=prepend",
-        "-p",
-        "no:cacheprovider",
-    ]
 
     def run(*names):
         files = (HERE / f"{name}_cases.py" for name in names)
-        report = outboard.linked(variables, sys.executable, "-m", "pytest", *options, *files).report
+        report = outboard.linked(variables, sys.executable, "-m", *PYTEST, *files).report
         assert (report["dcsrmv"]["offloaded"] == 0) == on_host
 
     return run

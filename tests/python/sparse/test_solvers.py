@@ -2,9 +2,11 @@
 
 import pickle
 import sys
+import textwrap
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 CASES = Path(__file__).with_name("solver_cases.py")
 PRELUDE = """
