@@ -31,7 +31,7 @@ def right_side(dtype="d"):
     return np.cos(np.arange(ORDER)).astype(dtype)
 
 
-def case(name, place, solver, a, *given, keep=lambda result: result, **named):
+def case(name, place, solver, a, /, *given, keep=lambda result: result, **named):
     """`callback` gets the matrix and the step's number. `keep` picks what is compared."""
     seen, stored = [], pickle.dumps(a)
     changes = named.pop("callback", None)
