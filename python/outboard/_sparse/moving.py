@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     import numpy as np
 
     from .._arrays import Array
+    from .._patching import Routine
 
 # About how many of its products SciPy takes to turn a format into CSR. The library's cost model
 # knows nothing of that, so a solve first shows that it is at least so long.
@@ -67,32 +68,38 @@ class MovingOperator(LinearOperator):  # type: ignore[misc]
         self.close()
         return None
 
+    # These two take the place of the public ones, so that a vector passes SciPy's checks only once.
+    def matvec(self, x: Array) -> Any:
+        return self._multiply(x, self._scipys.matvec, adjoint=False)
+
+    def rmatvec(self, x: Array) -> Any:
+        return self._multiply(x, self._scipys.rmatvec, adjoint=True)
+
     def _matmat(self, x: Array) -> Any:
-        return self._multiply(x, adjoint=False)
+        return self._multiply(x, self._scipys.matmat, adjoint=False)
 
     def _rmatmat(self, x: Array) -> Any:
-        return self._multiply(x, adjoint=True)
+        return self._multiply(x, self._scipys.rmatmat, adjoint=True)
 
-    def _multiply(self, x: Array, *, adjoint: bool) -> Any:
+    def _multiply(self, x: Array, scipys: Routine, *, adjoint: bool) -> Any:
         dtype = product_type(self.dtype, x)
-        if dtype is not None:
-            dtype = working_type(self.dtype, dtype)
-            if self._sizes is None:
-                self._sizes = self._describe(dtype)
-                self._weigh(0)
-            if form := self.on_device(dtype):
-                try:
-                    return form.multiply(x, transposed=adjoint, conjugated=adjoint)
-                except SETBACKS:
-                    self.close()
-        own = self._scipys.H if adjoint else self._scipys
+        if dtype is None:
+            return scipys(x)
+        if self._sizes is None:
+            self._sizes = self._describe(working_type(self.dtype, dtype))
+            self._weigh(0)
+        if self._moves and (form := self.on_device(working_type(self.dtype, dtype))):
+            try:
+                y = form.multiply(x.reshape(len(x), -1), transposed=adjoint, conjugated=adjoint)
+                return y.reshape(len(y), *x.shape[1:])
+            except SETBACKS:
+                self.close()
         start = perf_counter()
-        y = own.matmat(x)
-        if dtype is not None:
-            seconds = perf_counter() - start
-            self._done += 1
-            self._quickest = min(self._quickest, seconds)
-            self._weigh(seconds)
+        y = scipys(x)
+        seconds = perf_counter() - start
+        self._done += 1
+        self._quickest = min(self._quickest, seconds)
+        self._weigh(seconds)
         return y
 
     def _describe(self, dtype: np.dtype[Any]) -> Description:

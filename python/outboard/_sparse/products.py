@@ -50,7 +50,7 @@ def _library() -> ctypes.CDLL:
 
 def product_type(matrix: np.dtype[Any], x: object) -> np.dtype[Any] | None:
     """That of SciPy's product with `x`, if the library has it."""
-    if not isinstance(x, np.ndarray) or x.dtype.kind not in "biufc":
+    if type(x) is not np.ndarray or x.dtype.kind not in "biufc":
         return None
     result = np.promote_types(matrix, x.dtype)
     return result if result.char in PRECISIONS else None

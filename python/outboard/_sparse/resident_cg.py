@@ -35,6 +35,19 @@ class _Moved(Exception):
         self.direction = direction
 
 
+class _Tap(LinearOperator):  # type: ignore[misc]
+    """Hands cg's vectors straight to `function`, without the time that SciPy's checks take."""
+
+    def __init__(self, like: MovingOperator, function: Routine) -> None:
+        super().__init__(like.dtype, like.shape)
+        self._function = function
+
+    def matvec(self, x: Array) -> Any:
+        return self._function(x)
+
+    _matvec = matvec
+
+
 class _Solve:
     def __init__(self, operator: MovingOperator, arguments: dict[str, Any]) -> None:
         self._operator = operator
@@ -50,10 +63,9 @@ class _Solve:
 
     def start(self, cg: Routine) -> Any:
         """SciPy's result, unless it raises _Moved."""
-        shape, dtype = self._operator.shape, self._operator.dtype
         ours = {
-            "A": LinearOperator(shape, self._multiply, dtype=dtype),
-            "M": LinearOperator(shape, self._see_residual, dtype=dtype),
+            "A": _Tap(self._operator, self._multiply),
+            "M": _Tap(self._operator, self._see_residual),
             "callback": self._see_solution,
         }
         return cg(**self._arguments | ours)

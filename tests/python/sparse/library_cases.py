@@ -1,6 +1,7 @@
 """Seeded properties of outboard/sparse.h, on whichever device the variables select."""
 
 import itertools
+import os
 
 import numpy as np
 import pytest
@@ -182,9 +183,10 @@ def test_nan_spreads_no_further_than_in_scipy(memory, random, pattern):
 
 
 def test_the_layout_suits_the_rows(memory, random):
+    on_gpu = os.environ.get("OUTBOARD_DEVICE", "").startswith("cuda")
     for pattern, layout in (stencil, SLICED), (huge_rows, SPLIT):
         info = describe(memory.analyse(hand_over(memory, random, draw(random, pattern, "d"))[0]))
-        assert (info.device, info.layout) == ((0, layout) if ON_DEVICE else (HOST, ROWS))
+        assert (info.device, info.layout) == (0 if ON_DEVICE else HOST, layout if on_gpu else ROWS)
 
 
 @pytest.mark.parametrize("resident", {False, ON_DEVICE})

@@ -60,28 +60,22 @@ def test_all_that_a_program_sees_is_scipys(outboard, forced):
     assert not faults, "\n".join(faults)
 
 
-def test_a_device_that_fails_at_any_step_leaves_the_host_to_finish(outboard):
+def test_a_device_that_fails_at_any_step_leaves_the_host_to_finish(outboard, emulated):
     source = """
-        import os, outboard, scipy.sparse.linalg as solvers
+        import os, outboard.sparse, scipy.sparse.linalg as solvers
 
-        def work():
-            a = laplacian(40, 200.0)
-            solve(solvers.cg, a)
-            solve(solvers.bicgstab, a)
-            assert np.allclose(outboard.sparse.operator(a).T @ np.ones(40), a.sum(axis=0))
-
-        # The engine reads its variables at the first call, so each child has its own.
-        for step in range(1, 200, 7):
+        for step in range(1, 80, 3):
             if (child := os.fork()) == 0:
+                # The engine reads its variables at the first call.
                 os.environ["OUTBOARD_DEVICE"] = f"emulated:fail_at={step}"
-                break
+                a = laplacian(40, 200.0)
+                solve(solvers.cg, a)
+                solve(solvers.bicgstab, a)
+                assert np.allclose(outboard.sparse.operator(a).T @ np.ones(40), a.sum(axis=0))
+                os._exit(0)
             assert os.waitpid(child, 0)[1] == 0, step
-        else:
-            raise SystemExit
-        work()
     """
-    options = ["--device", "emulated", "--offload", "always"]
-    row = outboard.python(options, PRELUDE + textwrap.dedent(source)).report["dcsrmv"]
+    row = outboard.python(emulated, PRELUDE + textwrap.dedent(source)).report["dcsrmv"]
     assert row["offloaded"] and row["kept_on_host"]["device failed"]
 
 
@@ -99,13 +93,17 @@ def test_only_a_long_solve_with_a_large_matrix_moves(outboard):
 
         solve(cg, laplacian(1000))
         assert "liboutboard.so" not in open("/proc/self/maps").read()
-        from c_interface import products_so_far
+        from c_interface import call, products_so_far
 
-        a = laplacian(100_000, 2.0)
-        cg(a, np.ones(100_000), maxiter=3)
+        a, b = laplacian(200_000, 2.0), np.ones(200_000)
+        cg(a, b, maxiter=3)
         assert list(products_so_far()) == [0, 3]
+        call("start_device", 0)
+        cg(a, b, rtol=0, maxiter=60)
+        on_device, on_host = products_so_far()
+        assert on_device > 50 and on_device + on_host == 63
     """
-    outboard.python(["--device", "emulated"], PRELUDE + textwrap.dedent(source))
+    outboard.python(["--device", "emulated:link=1000"], PRELUDE + textwrap.dedent(source))
 
 
 @pytest.mark.parametrize("early", [True, False])
