@@ -209,7 +209,7 @@ TEST(HostSparse, NamesTheFirstMalformedRowAndWritesNothing) {
           default: problem.set_index(random() % problem.entries, value);
         }
       }
-      SCOPED_TRACE(testing::Message() << "variant " << variant << ", trial " << trial);
+      SCOPED_TRACE(::testing::Message() << "variant " << variant << ", trial " << trial);
       const Csr matrix = csr_of(problem);
       const auto flaw = first_flaw(matrix);
       ASSERT_TRUE(flaw);
