@@ -232,7 +232,7 @@ TEST_P(SparseKernels, TransposeAMatrixOfManyChunks) {
 }
 
 TEST_P(SparseKernels, CompressTheColumnsOfAStencil) {
-  const OwnedCsr matrix = random_matrix(Texture::banded, {.rows = 1024, .columns = 140000}, random);
+  const OwnedCsr matrix = random_matrix(Texture::banded, {.rows = 4096, .columns = 140000}, random);
   const auto analysed = routines().analyse(put(matrix), store());
   EXPECT_EQ(analysed->layout(), SparseLayout::sliced);
   EXPECT_LT(analysed->bytes(), std::ssize(matrix.values) + 4 * matrix.shape.rows);

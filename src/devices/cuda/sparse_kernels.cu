@@ -124,8 +124,7 @@ OUTBOARD_KERNEL_PART void run_warp(const Parameters& parameters, Index warps) {
   const Index number = Index{blockIdx.x} * blockDim.y + row;
   if (number >= warps) return;
   const unsigned place = vector * blockDim.y + row;
-  run(parameters,
-      Warp{number, vector, shared + place * shared_bytes<Parameters>});
+  run(parameters, Warp{number, vector, shared + place * shared_bytes<Parameters>});
 }
 
 // The bounds leave each thread 64 registers.

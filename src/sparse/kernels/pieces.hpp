@@ -30,11 +30,13 @@ OUTBOARD_KERNEL_PART Progress progress_at(const Pattern& matrix, Index rows, Ind
 // Gives this lane what `decode` makes of its part of a tile. Past the count it repeats the last
 // element: loads with no condition are the only ones that the compiler starts all at once.
 template <typename Stored, typename Loaded, typename Decode>
-OUTBOARD_KERNEL_PART void load_tile(const Stored* stored, int count, Loaded& loaded, Decode decode) {
+OUTBOARD_KERNEL_PART void load_tile(const Stored* stored, int count, Loaded& loaded,
+                                    Decode decode) {
   stored = warp::settled(stored);
   OUTBOARD_UNROLL(8)
   for (unsigned turn = 0; turn < loaded.size(); ++turn) {
-    loaded[turn] = decode(warp::once(stored + least<unsigned>(turn * lanes + warp::lane(), count - 1)));
+    loaded[turn] =
+        decode(warp::once(stored + least<unsigned>(turn * lanes + warp::lane(), count - 1)));
   }
 }
 

@@ -52,6 +52,7 @@ OUTBOARD_KERNEL_PART void run(const MultiplyPlain<T>& job, const Warp& self) {
   const Index seam = self.number > 0 ? start.row : -1;
   const auto columns_in_all = static_cast<std::uint32_t>(matrix.columns);
   const auto x_step = static_cast<std::uint32_t>(job.product.variations.x_step);
+  const T* x = warp::settled(operands.x);
   const T carry = multiply_piece(
       self, start, end, matrix.starts, job.product.values, operands.conjugates,
       [&](Index entry, int count, auto& columns) {
@@ -67,7 +68,7 @@ OUTBOARD_KERNEL_PART void run(const MultiplyPlain<T>& job, const Warp& self) {
         }
       },
       [&](std::uint32_t column) {
-        return column < columns_in_all ? warp::often(operands.x + std::uint64_t{column} * x_step)
+        return column < columns_in_all ? warp::often(x + std::uint64_t{column} * x_step)
                                        : not_a_number<T>();
       },
       [&](Index row, T sum) {

@@ -64,14 +64,17 @@ OUTBOARD_KERNEL_PART void run(const MultiplySlices<T>& job, const Warp& self) {
   const T* values = warp::settled(job.values + walk.slice.first_entry);
   const T* x = warp::settled(operands.x);
   std::uint32_t column = walk.length > 0 ? walk.starting_column() : 0;
+  // The compiler cannot tell that these equal the length. If it could, it would keep each turn's
+  // condition through all three stages, run out of room for them, and take the turns one by one.
+  const std::uint32_t columns_in_row = warp::shuffle(walk.length, warp::lane());
+  const std::uint32_t terms_in_row = warp::shuffle(columns_in_row, warp::lane());
   T sum{};
   walk.with_table([&](const auto* table) {
     for (std::uint32_t first = 0; first < walk.slice.width; first += depth<T>) {
       std::array<T, depth<T>> entries;
       std::array<std::uint32_t, depth<T>> steps;
       std::array<T, depth<T>> factors;
-      // A lane whose row has ended reads what is not its own, and ignores it. Loads with no
-      // condition are the only ones that the compiler starts all at once.
+      // A lane whose row has ended reads what is not its own, and ignores it.
       OUTBOARD_UNROLL(8)
       for (int turn = 0; turn < depth<T>; ++turn) {
         const std::uint32_t place = walk.next_place(first + turn);
@@ -80,13 +83,13 @@ OUTBOARD_KERNEL_PART void run(const MultiplySlices<T>& job, const Warp& self) {
       }
       OUTBOARD_UNROLL(8)
       for (int turn = 0; turn < depth<T>; ++turn) {
-        column = first + turn < walk.length ? column + steps[turn] : column;
+        column = first + turn < columns_in_row ? column + steps[turn] : column;
         factors[turn] = warp::often(x + column);
       }
       OUTBOARD_UNROLL(8)
       for (int turn = 0; turn < depth<T>; ++turn) {
         const T with = sum + conjugate_if(operands.conjugates, entries[turn]) * factors[turn];
-        sum = first + turn < walk.length ? with : sum;
+        sum = first + turn < terms_in_row ? with : sum;
       }
     }
   });
