@@ -186,7 +186,8 @@ def test_the_layout_suits_the_rows(memory, random):
     on_gpu = os.environ.get("OUTBOARD_DEVICE", "").startswith("cuda")
     for pattern, layout in (stencil, SLICED), (huge_rows, SPLIT):
         info = describe(memory.analyse(hand_over(memory, random, draw(random, pattern, "d"))[0]))
-        assert (info.device, info.layout) == (0 if ON_DEVICE else HOST, layout if on_gpu else ROWS)
+        expected = (0, layout if on_gpu else ROWS) if ON_DEVICE else (HOST, SLICED)
+        assert (info.device, info.layout) == expected
 
 
 @pytest.mark.parametrize("resident", {False, ON_DEVICE})
