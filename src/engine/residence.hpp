@@ -25,8 +25,9 @@ class Residence final : public Store {
   // The same, whether or not the operations succeed.
   void drain() noexcept;
 
-  // At least one side is resident. The copy is only queued, unless the other is pageable.
-  void copy(const Matrix& to, const Matrix& from);
+  // At least one side is resident. The copy is only queued, unless it is `awaited` or the other
+  // side is pageable.
+  void copy(const Matrix& to, const Matrix& from, bool awaited);
   // Whether a queued copy may still touch the host's memory, or was lost in a failure. Any thread
   // may ask.
   bool touches_host() const { return touches_host_; }
