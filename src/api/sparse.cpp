@@ -10,13 +10,15 @@
 #include "api/sparse_placement.hpp"
 #include "host/plain_kernels.hpp"
 #include "host/sparse_kernels.hpp"
+#include "system/fork_proof_mutex.hpp"
 #include "system/stopwatch.hpp"
 
 struct outboard_sparse {
   outboard::Csr shape;  // whose arrays are gone
   outboard::api::SparsePlacement placement;
   std::unique_ptr<outboard::AnalysedMatrix> analysed;  // null if there are no rows
-  std::mutex mutex;
+  outboard::ForkProofMutex mutex;                      // if it is on the host
+  bool half_updated = false;
 };
 
 namespace outboard::api {
@@ -260,7 +262,11 @@ outboard_status outboard_sparse_update(outboard_sparse* matrix, const void* valu
     const Placed given = placed_array(changed.arrays().back(), 2, "values");
     Tally tally{changed.precision};
     use(*matrix, tally, [&](Gathering& gathering) {
-      return [there = gathering.input(given).data](AnalysedMatrix& own) { own.update(there); };
+      return [matrix, there = gathering.input(given).data](AnalysedMatrix& own) {
+        matrix->half_updated = true;
+        own.update(there);
+        matrix->half_updated = false;
+      };
     });
     tally.spend();
   });
@@ -276,7 +282,12 @@ outboard_status outboard_sparse_multiply(char trans, const void* alpha, outboard
     Tally tally{shape.precision};
     if (only_scales(given, tally)) return;
     use(*a, tally, [&](Gathering& gathering) {
-      return [there = gathered(gathering, given)](AnalysedMatrix& own) { own.multiply(there); };
+      return [a, there = gathered(gathering, given)](AnalysedMatrix& own) {
+        if (a->half_updated)
+          reject_argument(3, "a",
+                          "had its update cut short by a fork or an error; update it again");
+        own.multiply(there);
+      };
     });
     tally.count(a->placement);
   });

@@ -335,3 +335,37 @@ def test_a_forked_child_analyses_again_on_the_host(script, device):
     )
     row = result.report["dcsrmv"]
     assert (row["offloaded"], row["kept_on_host"]) == (1, {"forked child": 2})
+
+
+@pytest.mark.parametrize("updates", [False, True])
+def test_a_child_can_use_a_matrix_on_the_host_that_was_busy_at_the_fork(script, no_device, updates):
+    script(
+        no_device,
+        f"""
+        import itertools, signal, threading, time
+        a = Doubling(200_000)
+        matrix, one, zero = a.analyse(), np.ones(1), np.zeros(1)
+
+        def product():
+            y = np.empty(200_000)
+            return status("sparse_multiply", "N", one, matrix, 1, a.x, len(y), zero, y, len(y)), y
+
+        def keep_busy():
+            for values in itertools.cycle([a.values * 2, a.values]):
+                call("sparse_update", matrix, values) if {updates} else product()
+
+        threading.Thread(target=keep_busy, daemon=True).start()
+        for _ in range(5):
+            time.sleep(0.002)
+            if os.fork() == 0:
+                signal.alarm(60)
+                result, y = product()
+                if result != 0:
+                    assert {updates} and "update it again" in message()
+                    call("sparse_update", matrix, a.values)
+                    result, y = product()
+                assert result == 0 and (y == y[1] * a.x).all()
+                os._exit(0)
+            assert os.wait()[1] == 0
+        """,
+    )
