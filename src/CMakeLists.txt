@@ -60,8 +60,8 @@ if(OUTBOARD_CUDA AND OUTBOARD_CUDA_HEADERS)
     DOC "NVIDIA's compiler, for sparse products and the kernels that LAPACK needs")
   set(OUTBOARD_CUDA_CODE -arch=all-major CACHE STRING
     "nvcc's options for the GPUs to build for; by default each major one, and PTX for later ones")
-  # Compiles devices/cuda/NAME.cu, whose path `includer` gets as the macro `definition`.
-  function(outboard_embed_kernels target name includer definition)
+  # Compiles devices/cuda/NAME.cu into the bytes of the symbol outboard_NAME.
+  function(outboard_embed_kernels target name)
     set(code ${CMAKE_CURRENT_BINARY_DIR}/${name}.fatbin)
     add_custom_command(OUTPUT ${code}
       COMMAND ${OUTBOARD_NVCC} --fatbin ${OUTBOARD_CUDA_CODE} -std=c++17 --expt-relaxed-constexpr
@@ -69,19 +69,25 @@ if(OUTBOARD_CUDA AND OUTBOARD_CUDA_HEADERS)
         -Wno-deprecated-gpu-targets -MD -MF ${code}.d
         -o ${code} ${CMAKE_CURRENT_SOURCE_DIR}/devices/cuda/${name}.cu
       DEPENDS devices/cuda/${name}.cu DEPFILE ${code}.d VERBATIM)
-    target_sources(${target} PRIVATE ${code})
-    set_source_files_properties(${includer} PROPERTIES OBJECT_DEPENDS ${code})
-    target_compile_definitions(${target} PRIVATE ${definition}="${code}")
+    file(CONFIGURE OUTPUT ${code}.cpp CONTENT [[
+asm(".pushsection .rodata; .balign 16; .globl outboard_${name}; .hidden outboard_${name};"
+    "outboard_${name}: .incbin \"${code}\"; .popsection");
+]])
+    target_sources(${target} PRIVATE ${code}.cpp)
+    # A unity build would drop the dependency, and keep old kernels.
+    set_source_files_properties(${code}.cpp PROPERTIES
+      OBJECT_DEPENDS ${code} SKIP_UNITY_BUILD_INCLUSION ON)
   endfunction()
 
   if(OUTBOARD_NVCC)
-    outboard_embed_kernels(outboard_cuda_sparse sparse_kernels devices/cuda/sparse_launch.cpp
-      OUTBOARD_SPARSE_CODE)
+    outboard_embed_kernels(outboard_cuda_sparse sparse_kernels)
+    target_compile_definitions(outboard_cuda_sparse PRIVATE OUTBOARD_HAS_SPARSE_KERNELS)
   else()
     message(NOTICE "Building the CUDA device without sparse products: nvcc was not found")
   endif()
   if(OUTBOARD_NVCC AND EXISTS ${OUTBOARD_CUDA_HEADERS}/cusolverDn.h)
-    outboard_embed_kernels(outboard_device_cuda kernels devices/cuda/kernels.cpp OUTBOARD_KERNELS)
+    outboard_embed_kernels(outboard_device_cuda kernels)
+    target_compile_definitions(outboard_device_cuda PRIVATE OUTBOARD_HAS_LAPACK)
     target_sources(outboard_device_cuda PRIVATE
       devices/cuda/cusolver.cpp devices/cuda/kernels.cpp devices/cuda/solver.cpp)
   else()

@@ -7,21 +7,14 @@
 #include "devices/cuda/sparse_blocks.hpp"
 #include "devices/device.hpp"
 
-#ifdef OUTBOARD_SPARSE_CODE
-asm(".pushsection .rodata\n"
-    ".balign 16\n"
-    "outboard_sparse_code: .incbin \"" OUTBOARD_SPARSE_CODE
-    "\"\n"
-    ".popsection");
-extern "C" [[gnu::visibility("hidden")]] const char outboard_sparse_code;
-#endif
+extern "C" [[gnu::visibility("hidden")]] const char outboard_sparse_kernels;
 
 namespace outboard::cuda {
 namespace {
 
 const void* sparse_code() {
-#ifdef OUTBOARD_SPARSE_CODE
-  return &outboard_sparse_code;
+#ifdef OUTBOARD_HAS_SPARSE_KERNELS
+  return &outboard_sparse_kernels;
 #else
   throw Declined(Reason::unsupported,
                  "Outboard was built without nvcc, which sparse products need");
