@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 
 #include "call/sparse_call.hpp"
 #include "sparse/parameters.hpp"
@@ -36,6 +37,13 @@ class Launcher {
     if (warps > 0)
       start({kernel_for(parameters), &parameters, warps, vectors, shared_bytes<Parameters>});
   }
+
+  // A power of two: the largest, up to `most`, that still makes enough pieces.
+  Index items_in_piece(Index items, Index most) const {
+    return std::clamp<Index>(std::bit_floor<std::uint64_t>(items / enough_pieces), 256, most);
+  }
+
+  Index enough_pieces = 1 << 14;  // to fill a large device a few times
 
  protected:
   ~Launcher() = default;

@@ -3,12 +3,8 @@
 namespace outboard::sparse {
 namespace {
 
-// Each piece begins with a search for its rows, so pieces are long where there are enough of them
-// to fill a large device.
-Index items_in_plain_piece(Index items) {
-  constexpr Index enough_pieces = 1 << 14;
-  return std::clamp<Index>(round_up(items / enough_pieces, 256), 256, 1024);
-}
+// Each piece begins with a search for its rows, which long pieces repay.
+constexpr Index most_items_in_plain_piece = 2048;
 
 Reach reach_of(const Csr& matrix, Transpose transpose, const Variations& variations) {
   const bool both_ways = matrix.mirrored() && !variations.triangular;
@@ -28,14 +24,17 @@ void multiply_once(Launcher& launcher, const Csr& matrix, const SparseProduct& p
   const bool adds = matrix.entries > 0 && matrix.rows > 0 &&
                     (product.alpha != 0.0 || variations.alpha != nullptr);
   const bool by_rows = adds && !matrix.mirrored() && product.transpose == Transpose::none;
-  const Index items = items_in_plain_piece(matrix.rows + matrix.entries);
+  const Index items =
+      launcher.items_in_piece(matrix.rows + matrix.entries, most_items_in_plain_piece);
   const Index pieces = divide_up(matrix.rows + matrix.entries, items);
   with_kernel_type(matrix.precision, [&]<typename T>(T) {
     in_groups<T>(product, conjugates(matrix, product.transpose), [&](auto operands, int vectors) {
       const PlainProduct<T> plain{pattern_of(matrix), reinterpret_cast<const T*>(matrix.values),
                                   operands, variations};
       if (by_rows) {
-        launcher.launch(ScaleSeams<T>{plain, items}, divide_up(pieces - 1, lanes), vectors);
+        launcher.launch(ScaleSeams<T>{plain, items},
+                        pieces > 1 ? divide_up(matrix.rows, Index{rows_searched} * lanes) : 0,
+                        vectors);
         return launcher.launch(MultiplyPlain<T>{plain, items}, pieces, vectors);
       }
       const Index length = product.y.rows;

@@ -15,6 +15,13 @@ inline constexpr int most_vectors = 4;
 // The elements that a warp takes in a kernel that only streams through them.
 inline constexpr int chunk = 2048;
 
+// How many loads of each array a lane has under way at once, and so the entries that a warp takes
+// at a time.
+template <typename T>
+inline constexpr int depth = sizeof(T) > 8 ? 4 : 8;
+template <typename T>
+inline constexpr int tile = lanes* depth<T>;
+
 template <typename Real>
 struct alignas(2 * sizeof(Real)) Complex {
   Real real;
@@ -223,7 +230,10 @@ struct PlainProduct {
   Variations variations;
 };
 
-// Applies beta to the rows at which pieces meet. MultiplyPlain adds to those atomically.
+inline constexpr int rows_searched = 16;  // for seams, by one lane
+
+// Applies beta to the rows at which pieces meet. MultiplyPlain adds to those atomically. The items
+// are a power of two.
 template <typename T>
 struct ScaleSeams {
   PlainProduct<T> product;
@@ -305,14 +315,19 @@ struct FollowLinks {
   Pattern derived;
 };
 
+// In quick memory a tile has a gap of one element after so many bytes. Lanes then use different
+// banks, whether each takes the next element or the next run of them.
+inline constexpr int bytes_of_banks = 128;
+template <typename T>
+inline constexpr int tile_bytes = tile<T> * sizeof(T) / bytes_of_banks*(bytes_of_banks + sizeof(T));
+
 // The bytes of quick memory that each warp of a kernel needs for itself.
-inline constexpr int most_shared_bytes = 2112;
 template <typename Parameters>
 inline constexpr int shared_bytes = 0;
 template <typename T>
-inline constexpr int shared_bytes<MultiplyPieces<T>> = most_shared_bytes;
+inline constexpr int shared_bytes<MultiplyPieces<T>> = tile_bytes<T>;
 template <typename T>
-inline constexpr int shared_bytes<MultiplyPlain<T>> = most_shared_bytes;
+inline constexpr int shared_bytes<MultiplyPlain<T>> = tile_bytes<T>;
 template <>
 inline constexpr int shared_bytes<SortDigit> = digits * sizeof(Index);
 

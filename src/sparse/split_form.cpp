@@ -3,12 +3,13 @@
 namespace outboard::sparse {
 namespace {
 
-constexpr Index items_in_piece = 512;
+constexpr Index most_items_in_piece = 1024;
 
 class SplitForm final : public Form {
  public:
   SplitForm(const Site& site, const Pattern& matrix) : site_(site), entries_(matrix.entries) {
-    const Index count = divide_up(matrix.rows + entries_, items_in_piece);
+    const Index items = site.grid.items_in_piece(matrix.rows + entries_, most_items_in_piece);
+    const Index count = divide_up(matrix.rows + entries_, items);
     const IndexWidth width(entries_);
     const std::int64_t element = element_bytes(site.precision);
     Packing packing;
@@ -17,7 +18,7 @@ class SplitForm final : public Form {
     const std::int64_t pieces = packing.add((count + 1) * Index{sizeof(Piece)});
     carries_ = packing.add(count * most_vectors * element);
     arrays_ = Holding(site.store, packing.bytes());
-    split_ = {matrix.rows, count, items_in_piece, width.at(arrays_.data() + starts),
+    split_ = {matrix.rows, count, items, width.at(arrays_.data() + starts),
               reinterpret_cast<Piece*>(arrays_.data() + pieces)};
 
     Grid& grid = site.grid;

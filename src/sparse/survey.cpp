@@ -25,12 +25,11 @@ SparseLayout choose_layout(const Pattern& matrix, const Findings& findings) {
   // One lane walks a whole row, and must be done by the time that a full device is with the rest.
   constexpr Index lanes_of_device = 1 << 17;
   const Index longest = std::clamp<Index>(matrix.entries / lanes_of_device, 64, longest_sliced_row);
-  // A lane whose row has ended moves no bytes, but still takes its turns.
-  constexpr double most_turns_for_item = 2.5;
-  const auto turns = static_cast<double>(findings.steps * lanes);
-  const bool even =
-      static_cast<Index>(findings.longest_row) <= longest &&
-      turns <= most_turns_for_item * static_cast<double>(matrix.entries + matrix.rows);
+  // A lane whose row has ended moves no bytes, but still takes its turns. That costs nothing until
+  // the device is full.
+  const Index most_turns = 2 * (matrix.entries + matrix.rows) + lanes_of_device;
+  const bool even = static_cast<Index>(findings.longest_row) <= longest &&
+                    static_cast<Index>(findings.steps) * lanes <= most_turns;
   return even ? SparseLayout::sliced : SparseLayout::split;
 }
 

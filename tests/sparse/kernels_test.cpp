@@ -121,7 +121,7 @@ class SparseKernels : public OnEachDevice, Store {
   }
 
   template <typename Multiply>
-  Bytes result_of(Operands operands, Multiply&& multiply) {
+  Bytes result_by(Operands operands, Multiply&& multiply) {
     operands.product.x.data = put(operands.x);
     std::byte* there = operands.product.y.data = put(operands.y);
     multiply(operands.product);
@@ -134,7 +134,11 @@ class SparseKernels : public OnEachDevice, Store {
   }
 
   Bytes result_of(const Operands& operands, AnalysedMatrix& matrix) {
-    return result_of(operands, [&](const SparseProduct& product) { matrix.multiply(product); });
+    return result_by(operands, [&](const SparseProduct& product) { matrix.multiply(product); });
+  }
+
+  Bytes result_of(const Operands& operands, const Csr& there) {
+    return result_by(operands, [&](const auto& product) { routines().multiply(there, product); });
   }
 
   // Calls `body(matrix)` for matrices of every texture.
@@ -145,6 +149,7 @@ class SparseKernels : public OnEachDevice, Store {
       const auto texture = static_cast<Texture>(number % textures);
       const std::int64_t rows = (texture == Texture::mostly_empty ? 3000 : 300) * scale();
       simulator.backwards = number % 2 == 1;
+      simulator.enough_pieces = one_of(random, {1, 4, 1000});
       body(random_matrix(texture, random_shape(rows, random), random));
       held.clear();
     }
@@ -179,8 +184,7 @@ TEST_P(SparseKernels, MultiplyOnce) {
     const Csr there = put(matrix);
     routines().check(there);
     const Operands operands = random_operands(there, random);
-    const Bytes y =
-        result_of(operands, [&](const auto& product) { routines().multiply(there, product); });
+    const Bytes y = result_of(operands, there);
     EXPECT_TRUE(same_numbers(y, expected(matrix, operands), there.precision));
   });
 }
@@ -206,6 +210,42 @@ TEST_P(SparseKernels, MultiplyASnapshotAndUpdateIt) {
     }
   });
   EXPECT_EQ(layouts, (std::set{SparseLayout::sliced, SparseLayout::split}));
+}
+
+// Lanes read entries of rows that are not theirs, and rows share the sums of a tile.
+TEST_P(SparseKernels, KeepANanToTheRowsThatMeetIt) {
+  for_matrices(3, [&](OwnedCsr matrix) {
+    const auto spoil = [&](Bytes& values, std::int64_t at) {
+      const std::int64_t size = element_bytes(matrix.shape.precision);
+      if (!values.empty()) std::fill_n(&values[at * size], size, std::byte{0xff});
+    };
+    matrix.shape.hermitian = false;
+    for (std::int64_t entry = 0; entry < matrix.shape.entries; entry += between(random, 1, 400))
+      spoil(matrix.values, entry);
+    const Csr there = put(matrix);
+    Operands operands = random_operands(there, random);
+    spoil(operands.x, 0);
+    const Bytes wanted = expected(matrix, operands);
+    EXPECT_TRUE(same_numbers(result_of(operands, there), wanted, there.precision));
+    EXPECT_TRUE(same_numbers(result_of(operands, *routines().analyse(there, store())), wanted,
+                             there.precision));
+  });
+}
+
+// Only a large matrix gets them on a GPU.
+TEST_P(SparseKernels, TakePiecesOfSeveralTiles) {
+  simulator.enough_pieces = 1;
+  const Csr shape{
+      .rows = simulated() ? 1000 : 1'000'000, .columns = 5000, .precision = Precision::s};
+  const OwnedCsr matrix = random_matrix(Texture::skewed, shape, random);
+  Operands operands = random_operands(shape, random);
+  while (operands.product.transpose != Transpose::none) operands = random_operands(shape, random);
+  const Csr there = put(matrix);
+  const Bytes wanted = expected(matrix, operands);
+  EXPECT_TRUE(same_numbers(result_of(operands, there), wanted, shape.precision));
+  const auto analysed = routines().analyse(there, store());
+  EXPECT_EQ(analysed->layout(), SparseLayout::split);
+  EXPECT_TRUE(same_numbers(result_of(operands, *analysed), wanted, shape.precision));
 }
 
 TEST_P(SparseKernels, GiveTheSameBitsWhateverTheOrderOfWarps) {
@@ -261,9 +301,7 @@ TEST_P(SparseKernels, FindTheFirstFlawAndStayWithinTheArrays) {
     }
     // The old vendor's interface has no way to check first.
     const std::vector<double> y =
-        parts_of(result_of(random_operands(shape, random),
-                           [&](const auto& product) { routines().multiply(there, product); }),
-                 shape.precision);
+        parts_of(result_of(random_operands(shape, random), there), shape.precision);
     EXPECT_TRUE(spoils_starts || std::ranges::any_of(y, [](double v) { return std::isnan(v); }));
   });
 }

@@ -3,6 +3,6 @@
 
 namespace outboard::cuda {
 
-inline constexpr int warps_in_block = 8;  // at most
+inline constexpr int warps_in_block = 4;  // at most
 
 }  // namespace outboard::cuda

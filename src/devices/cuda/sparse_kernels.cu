@@ -114,6 +114,7 @@ OUTBOARD_KERNEL_PART void raise(std::uint64_t* address, std::uint64_t value) {
 #include "sparse/kernels/all.hpp"
 
 using namespace outboard::sparse;
+using outboard::cuda::warps_in_block;
 
 template <typename Parameters>
 OUTBOARD_KERNEL_PART void run_warp(const Parameters& parameters, Index warps) {
@@ -127,10 +128,25 @@ OUTBOARD_KERNEL_PART void run_warp(const Parameters& parameters, Index warps) {
   run(parameters, Warp{number, vector, shared + place * shared_bytes<Parameters>});
 }
 
-// The bounds leave each thread 64 registers.
-#define OUTBOARD_DEFINE(name, Parameters)                                                      \
-  extern "C" __global__ __launch_bounds__(outboard::cuda::warps_in_block* lanes, 4) void name( \
-      Parameters parameters, Index warps) {                                                    \
-    run_warp(parameters, warps);                                                               \
+// The warps that a multiprocessor should have room for: 32 leave each thread 64 registers, and 48
+// leave it 40. The real products mostly wait for memory, so more warps are worth fewer registers.
+template <typename Parameters>
+constexpr int resident_warps = 32;
+#if __CUDA_ARCH__ >= 800
+template <>
+constexpr int resident_warps<MultiplySlices<float>> = 48;
+template <>
+constexpr int resident_warps<MultiplySlices<double>> = 48;
+template <>
+constexpr int resident_warps<MultiplyPieces<float>> = 48;
+template <>
+constexpr int resident_warps<MultiplyPlain<float>> = 40;
+#endif
+
+#define OUTBOARD_DEFINE(name, Parameters)                                                   \
+  extern "C" __global__ __launch_bounds__(warps_in_block* lanes,                            \
+                                          resident_warps<Parameters> / warps_in_block) void \
+  name(Parameters parameters, Index warps) {                                                \
+    run_warp(parameters, warps);                                                            \
   }
 OUTBOARD_SPARSE_KERNELS(OUTBOARD_DEFINE)

@@ -19,10 +19,19 @@ template <typename T>
 OUTBOARD_KERNEL_PART void run(const ScaleSeams<T>& job, const Warp& self) {
   const Pattern& matrix = job.product.matrix;
   const Operands<T> operands = operands_of(job.product, self);
-  const Index before = (self.number * lanes + warp::lane()) * job.items;
-  const Index row = rows_within(matrix, before + job.items);
-  const bool seen = before > 0 && ends_within(matrix.starts, row, before);
-  if (row < matrix.rows && !seen) operands.y[row] = scaled(operands.beta, operands.y[row]);
+  const auto items_before = [&](Index row) {
+    return static_cast<std::uint64_t>(get(matrix.starts, row)) + row;
+  };
+  Index row = least((self.number * lanes + warp::lane()) * rows_searched, matrix.rows);
+  const Index end = least(row + rows_searched, matrix.rows);
+  const std::uint64_t items_before_end = items_before(end);
+  for (; row < end; ++row) {
+    const std::uint64_t cut =
+        (most<std::uint64_t>(items_before(row), 1) + job.items - 1) & -job.items;
+    if (cut >= items_before_end) return;
+    row = last_passing(row, end - 1, [&](Index tried) { return items_before(tried) <= cut; });
+    operands.y[row] = scaled(operands.beta, operands.y[row]);
+  }
 }
 
 // As rows_within, but each half of the warp has its own `items`, and tries a row in each lane.
@@ -48,35 +57,45 @@ OUTBOARD_KERNEL_PART void run(const MultiplyPlain<T>& job, const Warp& self) {
   const Index found =
       rows_within_by_halves(matrix, before + (warp::lane() < lanes / 2 ? 0 : job.items));
   const Progress start = progress_at(matrix, warp::shuffle(found, 0), before);
-  const Progress end = progress_at(matrix, warp::shuffle(found, lanes / 2), before + job.items);
-  const Index seam = self.number > 0 ? start.row : -1;
+  const Index end_row =
+      least(most(warp::shuffle(found, lanes / 2), start.row), start.row + job.items);
+  const Progress end = progress_at(matrix, end_row, before + job.items);
+  const std::uint32_t seam = self.number > 0 ? start.row : UINT32_MAX;
   const auto columns_in_all = static_cast<std::uint32_t>(matrix.columns);
   const auto x_step = static_cast<std::uint32_t>(job.product.variations.x_step);
   const T* x = warp::settled(operands.x);
+  T* y = operands.y;
   const T carry = multiply_piece(
       self, start, end, matrix.starts, job.product.values, operands.conjugates,
-      [&](Index entry, int count, auto& columns) {
+      [&](int passed, int count, auto& columns) {
         const Indices& indices = matrix.indices;
-        if (indices.wide) {
-          load_tile(static_cast<const std::uint64_t*>(indices.data) + entry, count, columns,
-                    [&](std::uint64_t column) {
-                      return least<std::uint64_t>(column - indices.base, UINT32_MAX);
-                    });
-        } else {
-          load_tile(static_cast<const std::uint32_t*>(indices.data) + entry, count, columns,
-                    [&](std::uint32_t column) { return column - indices.base; });
+        const Index entry = start.entry + passed;
+        if (indices.wide)
+          return load_share(static_cast<const std::uint64_t*>(indices.data) + entry, count,
+                            columns);
+        load_share(static_cast<const std::uint32_t*>(indices.data) + entry, count, columns);
+      },
+      [&](auto& columns, auto& factors) {
+        std::uint32_t highest = 0;
+        OUTBOARD_UNROLL(8)
+        for (int turn = 0; turn < depth<T>; ++turn) {
+          columns[turn] -= matrix.indices.base;
+          highest = most(highest, columns[turn]);
+        }
+        if (x_step == 1 && highest < columns_in_all) return gather_share(x, columns, factors);
+        OUTBOARD_UNROLL(8)
+        for (int turn = 0; turn < depth<T>; ++turn) {
+          const std::uint64_t column = columns[turn];
+          factors[turn] =
+              column < columns_in_all ? warp::often(x + column * x_step) : not_a_number<T>();
         }
       },
-      [&](std::uint32_t column) {
-        return column < columns_in_all ? warp::often(x + std::uint64_t{column} * x_step)
-                                       : not_a_number<T>();
-      },
-      [&](Index row, T sum) {
-        if (row == seam) return add_atomically(operands.y + row, scaled(operands.alpha, sum));
-        operands.y[row] = scaled(operands.alpha, sum) + scaled(operands.beta, operands.y[row]);
+      [&](std::uint32_t row, T sum) {
+        if (row == seam) return add_atomically(y + row, scaled(operands.alpha, sum));
+        y[row] = scaled(operands.alpha, sum) + scaled(operands.beta, y[row]);
       });
   if (warp::lane() == 0 && end.row < matrix.rows)
-    add_atomically(operands.y + end.row, scaled(operands.alpha, carry));
+    add_atomically(y + end.row, scaled(operands.alpha, carry));
 }
 
 template <typename T>

@@ -5,10 +5,6 @@
 
 namespace outboard::sparse {
 
-// How many loads of each array a lane has under way at once.
-template <typename T>
-inline constexpr int depth = sizeof(T) > 8 ? 4 : 8;
-
 OUTBOARD_KERNEL_PART std::uint32_t lanes_before(int lane) {
   return (1U << lane) - 1;
 }
