@@ -70,20 +70,20 @@ class MovingOperator(LinearOperator):  # type: ignore[misc]
 
     # These two take the place of the public ones, so that a vector passes SciPy's checks only once.
     def matvec(self, x: Array) -> Any:
-        return self._multiply(x, self._scipys.matvec, adjoint=False)
+        return self._multiply(x, self._scipys.matvec, 1, adjoint=False)
 
     def rmatvec(self, x: Array) -> Any:
-        return self._multiply(x, self._scipys.rmatvec, adjoint=True)
+        return self._multiply(x, self._scipys.rmatvec, 1, adjoint=True)
 
     def _matmat(self, x: Array) -> Any:
-        return self._multiply(x, self._scipys.matmat, adjoint=False)
+        return self._multiply(x, self._scipys.matmat, 2, adjoint=False)
 
     def _rmatmat(self, x: Array) -> Any:
-        return self._multiply(x, self._scipys.rmatmat, adjoint=True)
+        return self._multiply(x, self._scipys.rmatmat, 2, adjoint=True)
 
-    def _multiply(self, x: Array, scipys: Routine, *, adjoint: bool) -> Any:
+    def _multiply(self, x: Array, scipys: Routine, dimensions: int, *, adjoint: bool) -> Any:
         dtype = product_type(self.dtype, x)
-        if dtype is None:
+        if dtype is None or x.ndim != dimensions:
             return scipys(x)
         if self._sizes is None:
             self._sizes = self._describe(working_type(self.dtype, dtype))

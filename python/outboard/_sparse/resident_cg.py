@@ -76,14 +76,14 @@ class _Solve:
             x, r, p = map(space.upload, (self._solution, self._residual, direction))
             image = space.empty()
             square = space.dot(r, r)
-            for following in range(self._steps + 1, self._limit + 1):
+            for step in range(self._steps, self._limit):
                 matrix.multiply_at(p, image)
                 length = square / space.dot(p, image)
                 if length == 0 or not np.isfinite(length):
                     return None
                 space.add(length, p, to=x)
                 # SciPy does not look at the residual that its last step leaves.
-                if following == self._limit:
+                if step + 1 == self._limit:
                     break
                 space.add(-length, image, to=r)
                 earlier, square = square, space.dot(r, r)
@@ -104,7 +104,8 @@ class _Solve:
         self._steps += 1
         if self._steps == 1:
             b = np.asarray(self._arguments["b"], solution.dtype).ravel()
-            relative = float(self._arguments["rtol"]) * float(np.linalg.norm(b))
+            with np.errstate(all="ignore"):  # SciPy has given any warning
+                relative = float(self._arguments["rtol"]) * float(np.linalg.norm(b))
             self._target = max(float(self._arguments["atol"]), relative)
         self._operator.to_come = self._forecast()
 

@@ -14,7 +14,7 @@ from functools import cache
 from numbers import Integral
 from typing import Any
 
-from numpy import ndarray
+from numpy import geterr, ndarray
 from scipy.sparse import issparse
 
 from .. import _in_place
@@ -91,7 +91,9 @@ def _offer(original: Routine, given: tuple[Any, ...], named: dict[str, Any]) -> 
         return original(*given, **named)
     most = _most_products(name, arguments)
     with closing(moving.MovingOperator(a, most_products=most, may_change=may_change)) as operator:
-        if name == "cg" and arguments["M"] is None and arguments["callback"] is None:
+        # Only NumPy's own arithmetic can report an underflow.
+        unobserved = arguments.get("callback") is None and geterr()["under"] == "ignore"
+        if name == "cg" and arguments["M"] is None and unobserved:
             return resident_cg.solve(original, operator, arguments)
         return original(**arguments | {"A": operator})
 

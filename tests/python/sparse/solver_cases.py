@@ -109,6 +109,10 @@ def conjugate_gradients():
     case("cg breakdown", DEVICE, cg, sparse.csr_array([[0.0, 1], [1, 0]]), [1, 0], maxiter=3)
     singular = sparse.csr_array([[1.0, 0], [0, 0]])
     case("cg late breakdown", RESIDENT, cg, singular, [1, 1], maxiter=4)
+    case("cg unlimited", RESIDENT, cg, a, b, rtol=1e-3, maxiter=np.int32(2**31 - 1))
+    case("cg overflow", DEVICE, cg, a, b * 1e170, maxiter=3)
+    with np.errstate(under="raise"):
+        case("cg underflow", DEVICE, cg, a, b * 1e-150, rtol=0)
     case("cg by name", RESIDENT, lambda a: cg(b=b, A=a, maxiter=3), a)
 
 
@@ -151,6 +155,7 @@ def other_solvers():
 def mistakes():
     a, b = definite(), right_side()
     case("short side", SCIPY, cg, a, b[1:])
+    case("column for a start", SCIPY, lsqr, a, b, x0=b[:, None], iter_lim=1, keep=len)
     case("not square", SCIPY, gmres, a[1:], b)
     case("bad tolerance", SCIPY, cg, a, b, atol=-1)
     case("unknown argument", SCIPY, cg, a, b, tolerance=1)
