@@ -67,11 +67,6 @@ class AnalysedOnHost final : public AnalysedMatrix {
 }  // namespace
 }  // namespace host_sparse
 
-void check_on_host(const Csr& matrix, int threads) {
-  host_sparse::check_starts(matrix, threads);
-  host_sparse::check_columns(matrix, threads);
-}
-
 void multiply_on_host(const Csr& matrix, const SparseProduct& product, int threads) {
   if (matrix.mirrored() || product.transpose != Transpose::none) {
     host_sparse::scatter_product(matrix, product, threads);
@@ -81,7 +76,7 @@ void multiply_on_host(const Csr& matrix, const SparseProduct& product, int threa
 }
 
 std::unique_ptr<AnalysedMatrix> analyse_on_host(const Csr& matrix, int threads) {
-  check_on_host(matrix, threads);
+  host_sparse::check_arrays(matrix, threads);
   return std::make_unique<host_sparse::AnalysedOnHost>(matrix, threads);
 }
 

@@ -8,8 +8,7 @@
 
 namespace outboard {
 
-// All of these throw MalformedCsr. The matrix has at least one row.
-void check_on_host(const Csr& matrix, int threads);
+// Both throw MalformedCsr. The matrix has at least one row.
 void multiply_on_host(const Csr& matrix, const SparseProduct& product, int threads);
 // Its results do not depend on the number of threads.
 std::unique_ptr<AnalysedMatrix> analyse_on_host(const Csr& matrix, int threads);

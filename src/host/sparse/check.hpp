@@ -9,6 +9,11 @@ void check_starts(const Csr& matrix, int threads);
 // The starts must be valid.
 void check_columns(const Csr& matrix, int threads);
 
+inline void check_arrays(const Csr& matrix, int threads) {
+  check_starts(matrix, threads);
+  check_columns(matrix, threads);
+}
+
 // The least range that holds the columns of these entries. It is not within the matrix's if one of
 // them is not.
 Range columns_of(const Csr& matrix, Range entries);

@@ -51,10 +51,8 @@ void gather_all(const Csr& matrix, const SparseProduct& product, int threads) {
   const Pieces pieces = Pieces::of_at_most(matrix, 65'536);
   // With several vectors, one check beforehand is cheaper than saving them all.
   const bool saves = product.y.columns == 1;
-  if (!saves || start_of(matrix, 0) != 0 || start_of(matrix, matrix.rows) != matrix.entries) {
-    check_starts(matrix, threads);
-    check_columns(matrix, threads);
-  }
+  if (!saves || start_of(matrix, 0) != 0 || start_of(matrix, matrix.rows) != matrix.entries)
+    check_arrays(matrix, threads);
   const Array<T> saved(saves ? matrix.rows : 0);
   const auto multiply = [&](std::int64_t index, const Operands<T>& operands) {
     const Piece piece = pieces[index];
@@ -68,8 +66,7 @@ void gather_all(const Csr& matrix, const SparseProduct& product, int threads) {
                        threads_for(work_of(matrix) * product.y.columns, threads), multiply);
   } catch (const MalformedCsr&) {
     std::memcpy(product.y.data, saved.data(), saved.bytes());
-    check_starts(matrix, threads);
-    check_columns(matrix, threads);
+    check_arrays(matrix, threads);
     throw;
   }
 }
