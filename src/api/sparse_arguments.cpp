@@ -95,6 +95,7 @@ Csr described_csr(const outboard_csr* a, int position) {
   require(given.index_bytes == 8 || given.entries + given.base <= INT32_MAX, "entries",
           given.entries, "which needs index_bytes = 8");
   require(given.rows > 0 || given.entries == 0, "entries", given.entries, "but no rows");
+  require(given.columns > 0 || given.entries == 0, "entries", given.entries, "but no columns");
   if (structure != OUTBOARD_GENERAL && given.rows != given.columns) {
     reject_argument(position, "a",
                     fmt::format("is {} x {}, and a symmetric or Hermitian matrix must be square",

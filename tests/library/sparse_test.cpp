@@ -342,7 +342,7 @@ TEST_F(Sparse, RefusesEachBadArgument) {
   expect_positions(outboard_csr_multiply, &placed.csr);
   expect_positions(outboard_sparse_multiply, matrix.get());
 
-  std::vector<outboard_csr> wrong(11, placed.csr);
+  std::vector<outboard_csr> wrong(12, placed.csr);
   wrong[0].rows = -1;
   wrong[1].columns = std::int64_t{1} << 31;
   wrong[2].entries = -1;
@@ -354,6 +354,7 @@ TEST_F(Sparse, RefusesEachBadArgument) {
   wrong[8].structure = OUTBOARD_SYMMETRIC_LOWER;
   wrong[9].structure = static_cast<outboard_structure>(7);
   wrong[10].rows = 0;
+  wrong[11].columns = 0;
   outboard_sparse* other = nullptr;
   for (const outboard_csr& a : wrong) {
     SCOPED_TRACE(&a - wrong.data());
