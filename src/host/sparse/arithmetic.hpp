@@ -2,6 +2,7 @@
 // gain little: the time goes to the memory's bandwidth, and to fetching x element by element.
 #pragma once
 
+#include <array>
 #include <bit>
 #include <complex>
 #include <cstdint>
@@ -126,21 +127,23 @@ inline void prefetch_after(const void* address) {
 template <typename T, typename Columns>
 [[gnu::always_inline]] inline T sum_of_row(const T* values, const Columns& columns, const T* x,
                                            std::int64_t entry, std::int64_t end, bool conjugate) {
-  prefetch_after(values + entry);
-  LaneSums<T> even;
-  LaneSums<T> odd;
-  for (; entry + 2 * lanes<T> <= end; entry += 2 * lanes<T>) {
-    prefetch_after(values + entry);
-    even.add(load(values + entry), gather(x, columns, entry));
-    odd.add(load(values + entry + lanes<T>), gather(x, columns, entry + lanes<T>));
+  // Most rows are short, so a longer step would cost more in its remainder than it saves.
+  constexpr int packs = lanes<T> == 4 ? 1 : 2;
+  constexpr int step = packs * lanes<T>;
+  T sum{};
+  if (const std::int64_t last = end - step; entry <= last) {
+    std::array<LaneSums<T>, packs> sums;
+    do {
+      prefetch_after(values + entry);
+      for (LaneSums<T>& each : sums) {
+        each.add(load(values + entry), gather(x, columns, entry));
+        entry += lanes<T>;
+      }
+    } while (entry <= last);
+    if constexpr (packs == 2) sums[0].add(sums[1]);
+    sum = sums[0].total(conjugate);
   }
-  if (entry + lanes<T> <= end) {
-    even.add(load(values + entry), gather(x, columns, entry));
-    entry += lanes<T>;
-  }
-  even.add(odd);
-  T sum = even.total(conjugate);
-  for (int left = lanes<T> - 1; left > 0 && entry < end; --left, ++entry)
+  for (int left = step - 1; left > 0 && entry < end; --left, ++entry)
     sum += times(conjugate_if(conjugate, values[entry]), x[columns[entry]]);
   return sum;
 }

@@ -14,29 +14,31 @@ namespace {
   throw MalformedCsr(MalformedCsr::Flaw::start, 0);
 }
 
-template <typename Index>
+// The product is bound by its instructions, and a constant base saves one for each entry.
+template <typename Index, int base>
 struct CheckedColumns {
   std::uint64_t operator[](std::int64_t entry) const {
-    const std::uint64_t column = from_zero(indices[entry], base);
+    const std::uint64_t column = static_cast<std::make_unsigned_t<Index>>(indices[entry]) - base;
     if (column >= columns) abandon_piece();
     return column;
   }
 
   const Index* indices;
-  int base;
   std::uint64_t columns;
 };
 
-template <typename T, typename Index>
-Carry<T> gather_piece(const Csr& matrix, const Piece piece, const Operands<T> operands) {
+// Inlined, it would have too few registers.
+template <typename T, typename Index, int base>
+[[gnu::noinline]] Carry<T> gather_piece(const Csr& matrix, const Piece piece,
+                                        const Operands<T> operands) {
   const auto* starts = reinterpret_cast<const Index*>(matrix.starts);
   const auto* values = reinterpret_cast<const T*>(matrix.values);
-  const CheckedColumns<Index> columns{reinterpret_cast<const Index*>(matrix.indices), matrix.base,
-                                      static_cast<std::uint64_t>(matrix.columns)};
+  const CheckedColumns<Index, base> columns{reinterpret_cast<const Index*>(matrix.indices),
+                                            static_cast<std::uint64_t>(matrix.columns)};
   if (piece.entries.size() < 0 || piece.entries.end > matrix.entries) abandon_piece();
   std::int64_t begin = piece.entries.begin;
   for (std::int64_t row = piece.rows.begin; row < piece.rows.end; ++row) {
-    const auto end = static_cast<std::int64_t>(from_zero(starts[row + 1], columns.base));
+    const auto end = static_cast<std::int64_t>(from_zero(starts[row + 1], base));
     if (end < begin || end > piece.entries.end) abandon_piece();
     prefetch_after(columns.indices + begin);
     operands.finish(row, sum_of_row(values, columns, operands.x, begin, end, false));
@@ -59,7 +61,8 @@ void gather_all(const Csr& matrix, const SparseProduct& product, int threads) {
     if (saves)
       std::copy(operands.y + piece.rows.begin, operands.y + piece.rows.end,
                 &saved[piece.rows.begin]);
-    return gather_piece<T, Index>(matrix, piece, operands);
+    return matrix.base == 0 ? gather_piece<T, Index, 0>(matrix, piece, operands)
+                            : gather_piece<T, Index, 1>(matrix, piece, operands);
   };
   try {
     multiply_pieces<T>(pieces.size(), product,
