@@ -16,7 +16,7 @@ class CopiedCsr final : public AnalysedMatrix {
     matrix_.indices = memory_[1].data();
     matrix_.values = memory_[2].data();
     for (std::size_t index = 0; index < arrays.size(); ++index) {
-      queue.copy(matrix_.arrays()[index], arrays[index]);
+      if (!arrays[index].empty()) queue.copy(matrix_.arrays()[index], arrays[index]);
     }
   }
 
