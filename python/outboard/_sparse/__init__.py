@@ -1,1 +1,0 @@
-"""What is behind outboard.sparse, and the layer over scipy.sparse.linalg."""
