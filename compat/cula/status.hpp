@@ -6,6 +6,7 @@
 
 #include "exports.hpp"
 #include "outboard/outboard.h"
+#include "system/function_ref.hpp"
 
 namespace outboard::cula {
 
@@ -20,20 +21,7 @@ struct Failure : std::runtime_error {
 // Throws unless a call to Outboard succeeded. Its routines have CULA's arguments in CULA's order.
 void check(outboard_status status);
 
-// A call that is lent for the length of another. Unlike std::function, making one cannot throw.
-class Work {
- public:
-  template <typename Callable>
-  Work(const Callable& callable)
-      : callable_(&callable),
-        invoke_([](const void* erased) { (*static_cast<const Callable*>(erased))(); }) {}
-
-  void operator()() const { invoke_(callable_); }
-
- private:
-  const void* callable_;
-  void (*invoke_)(const void*);
-};
+using Work = FunctionRef<>;
 
 // Does the work of the named function, and makes the outcome this thread's latest status.
 culaStatus recorded(const char* function, Work work);

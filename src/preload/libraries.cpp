@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <new>
 
+#include "call/lapack_width.hpp"
 #include "preload/lookup.hpp"
 
 namespace outboard::preload {
@@ -52,13 +53,6 @@ IntegerWidth probe_width_by_sum(void* saxpy, Convention convention) {
   return sums == decltype(sums){} ? IntegerWidth::wide : IntegerWidth::unknown;
 }
 
-// ilaver writes small numbers, in 32 or 64 bits.
-IntegerWidth probe_lapack_width(void* ilaver) {
-  std::array<std::int64_t, 3> version{-1, -1, -1};
-  call_function(ilaver, version.data(), &version[1], &version[2]);
-  return version[0] < 0 ? IntegerWidth::narrow : IntegerWidth::wide;
-}
-
 // The BLAS under a LAPACK that has none of its own, or under PyTorch's few CBLAS functions.
 const Library* blas_under(const ElfObject& lapack, Naming naming) {
   if (naming == Naming::cblas && lapack.find("dgemm_") != nullptr) {
@@ -84,7 +78,7 @@ Library describe(const ElfObject& object, Naming naming) {
   if (void* isamax = find("isamax")) {
     library.width = probe_width(isamax, row.convention);
   } else if (void* ilaver = find("ilaver")) {
-    library.width = probe_lapack_width(ilaver);
+    library.width = has_narrow_integers(ilaver) ? IntegerWidth::narrow : IntegerWidth::wide;
   } else if (void* saxpy = find("saxpy")) {
     library.width = probe_width_by_sum(saxpy, row.convention);
   }

@@ -4,23 +4,12 @@
 
 #include <cstdint>
 
+#include "system/function_ref.hpp"
+
 namespace outboard {
 
-// A reference to a function of a task's number. Unlike std::function, it never allocates.
-class TaskBody {
- public:
-  template <typename Body>
-  TaskBody(const Body& body)
-      : body_(&body), call_([](const void* erased, std::int64_t task) {
-          (*static_cast<const Body*>(erased))(task);
-        }) {}
-
-  void operator()(std::int64_t task) const { call_(body_, task); }
-
- private:
-  const void* body_;
-  void (*call_)(const void*, std::int64_t);
-};
+// It is given the task's number.
+using TaskBody = FunctionRef<std::int64_t>;
 
 // Runs each task from 0 to `tasks` once, on up to `threads` threads, the caller's included, all in
 // the caller's floating-point mode. While another caller has the workers, this one works alone.

@@ -39,16 +39,14 @@ def test_a_short_soak_of_the_emulated_device(outboard):
     soak(outboard, options, 4, 250, [0.1, 8, 0.5], allowed_growth=16)
 
 
-def test_a_soak_of_the_gpu(outboard, gpu, whole):
-    if not whole:
-        pytest.skip("takes five minutes and the whole GPU, so it runs with --whole")
+@pytest.mark.whole
+def test_a_soak_of_the_gpu(outboard, gpu):
     seconds = int(os.environ.get("SOAK_SECONDS", 300))
     soak(outboard, [*gpu, "--array-pool", "1G"], seconds, 2500, [96, 4096, 256], allowed_growth=128)
 
 
-def test_the_gpu_is_used_again_after_another_process_has_filled_it(outboard, gpu, whole):
-    if not whole:
-        pytest.skip("takes the whole GPU, so it runs with --whole")
+@pytest.mark.whole
+def test_the_gpu_is_used_again_after_another_process_has_filled_it(outboard, gpu):
     source = """
         import cases, client, soak
         def offloaded():
