@@ -2,6 +2,7 @@
 
 #include <complex>
 #include <cstring>
+#include <type_traits>
 
 namespace outboard {
 namespace {
@@ -26,34 +27,46 @@ void make_rotation(const RawCall& raw) {
   *static_cast<Number*>(argument(3)) = Number(turns ? phase * std::conj(b) / length : 0);
 }
 
-// Complex dotu and dotc with increments. OpenBLAS 0.3.21 reads past the vectors, and may crash.
-template <typename Real>
-void sum_products(const RawCall& raw, std::byte* result) {
-  using Number = std::complex<Real>;
+// The sum of products in the precision of `Wide`.
+template <typename Number, typename Wide>
+Wide sum_products(const RawCall& raw) {
   const std::int64_t count = size_given(raw, Argument::n);
   const auto strided = [&](Argument vector, Argument increment) {
     const auto* lowest =
         static_cast<const Number*>(raw.arguments[position_of(raw.function.routine, vector)]);
     const std::int64_t step = size_given(raw, increment);
     return [=, first = step < 0 ? (1 - count) * step : 0](std::int64_t index) {
-      return std::complex<double>(lowest[first + index * step]);
+      return Wide(lowest[first + index * step]);
     };
   };
   const auto x = strided(Argument::x, Argument::incx);
   const auto y = strided(Argument::y, Argument::incy);
-  const bool conjugates = raw.function.routine == Routine::dotc;
-  std::complex<double> sum = 0;
+  Wide sum = 0;
   for (std::int64_t index = 0; index < count; ++index) {
-    sum += (conjugates ? std::conj(x(index)) : x(index)) * y(index);
+    Wide left = x(index);
+    if constexpr (!std::is_floating_point_v<Wide>) {
+      if (raw.function.routine == Routine::dotc) left = std::conj(left);
+    }
+    sum += left * y(index);
   }
-  const Number rounded(sum);
-  std::memcpy(result, &rounded, sizeof rounded);
+  return sum;
 }
 
 }  // namespace
 
 bool compute_without_blas(const RawCall& raw, std::byte* result) {
   const auto [routine, precision] = raw.function;
+  const auto store = [&](auto value) {
+    std::memcpy(result, &value, sizeof value);
+    return true;
+  };
+  // OpenBLAS 0.3.21 forms these in single precision, a block at a time.
+  if (routine == Routine::dsdot) return store(sum_products<float, double>(raw));
+  if (routine == Routine::sdsdot) {
+    const void* start = raw.arguments[position_of(routine, Argument::alpha)];
+    return store(
+        static_cast<float>(*static_cast<const float*>(start) + sum_products<float, double>(raw)));
+  }
   if (!is_complex(precision)) return false;
   if (routine == Routine::rotg) {
     is_single(precision) ? make_rotation<float>(raw) : make_rotation<double>(raw);
@@ -61,8 +74,11 @@ bool compute_without_blas(const RawCall& raw, std::byte* result) {
   }
   if (routine != Routine::dotu && routine != Routine::dotc) return false;
   if (size_given(raw, Argument::incx) == 1 && size_given(raw, Argument::incy) == 1) return false;
-  is_single(precision) ? sum_products<float>(raw, result) : sum_products<double>(raw, result);
-  return true;
+  // With increments, OpenBLAS 0.3.21 reads past the vectors, and may crash.
+  using Single = std::complex<float>;
+  using Double = std::complex<double>;
+  return is_single(precision) ? store(Single(sum_products<Single, Double>(raw)))
+                              : store(sum_products<Double, Double>(raw));
 }
 
 }  // namespace outboard

@@ -44,9 +44,7 @@ void SystemBlas::call_on_vectors(const RawCall& raw, std::byte* result) const {
   } else if (routine == iamax) {
     store(std::int64_t{call_raw<std::int32_t>(function, raw)});
   } else if (routine >= dot && routine <= asum) {
-    const Precision type = routine == dsdot  ? Precision::d
-                           : routine >= nrm2 ? real_part(precision)
-                                             : precision;
+    const Precision type = routine >= nrm2 ? real_part(precision) : precision;
     with_element_type(type, [&]<typename T>(T) { store(call_raw<T>(function, raw)); });
   } else {
     call_raw<void>(function, raw);

@@ -219,6 +219,23 @@ TEST_F(CRoutines, MakeComplexRotationsThatZeroTheSecondNumber) {
   }
 }
 
+TEST_F(CRoutines, FormMixedDotProductsInDoublePrecision) {
+  // Long enough for a vectorized kernel. Single precision cannot hold 4097 squared.
+  std::array<float, 64> x{4097, -4096};
+  std::array<float, 64> y{4097, 4098};
+  for (const outboard_offload offload : {OUTBOARD_OFFLOAD_NEVER, OUTBOARD_OFFLOAD_ALWAYS}) {
+    ASSERT_TRUE(succeeds(outboard_set_offload(offload)));
+    double wide = 0;
+    float narrow = 0;
+    ASSERT_TRUE(succeeds(outboard_dsdot(64, x.data(), 1, y.data(), 1, &wide)));
+    EXPECT_EQ(wide, 1);
+    ASSERT_TRUE(succeeds(outboard_sdsdot(64, 2, x.data(), -1, y.data(), -1, &narrow)));
+    EXPECT_EQ(narrow, 3);
+    ASSERT_TRUE(succeeds(outboard_sdsdot(0, 2, x.data(), 1, y.data(), 1, &narrow)));
+    EXPECT_EQ(narrow, 2);
+  }
+}
+
 TEST_F(CRoutines, ReduceExtremeAndTiedVectorsAsBlasDoes) {
   double norm = 0;
   for (const double scale : {1e-300, 1e300}) {
