@@ -17,11 +17,12 @@ class ListReading {
  public:
   ListReading() {
     if (depth_++ > 0) return;
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, [] {
+    // Before glibc 2.34, pthread_once is not in libc. Threads that race here do no harm.
+    if (!watches_forks_) {
       pthread_atfork(
           before_fork, [] { --forks_; }, in_child);
-    });
+      watches_forks_ = true;
+    }
     for (int naps = 0; ++readers_, forks_ > 0 && naps < most_naps; ++naps) {
       --readers_;
       usleep(nap_microseconds);
@@ -47,6 +48,7 @@ class ListReading {
     readers_ = 0;
   }
 
+  static inline std::atomic<bool> watches_forks_ = false;
   static inline std::atomic<int> readers_ = 0;
   static inline std::atomic<int> forks_ = 0;
   static inline thread_local int depth_ = 0;

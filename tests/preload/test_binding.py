@@ -229,6 +229,10 @@ def test_interposer_needs_libc_alone_and_the_engine_no_cpp_runtime(outboard):
         return {line.split("[")[1].split(".so")[0] for line in lines if "NEEDED" in line}
 
     assert needed(outboard.preload) == {"libc"}
+    # Before glibc 2.34, most of pthreads is a library of its own.
+    imports = outboard.execute("nm", "-Du", "--without-symbol-versions", outboard.preload).stdout
+    of_threads = {name for name in imports.split() if name.startswith(("pthread_", "sem_"))}
+    assert of_threads == {"pthread_mutex_lock", "pthread_mutex_unlock"}
     for library in outboard.preload.parent.glob("*.so"):
         assert not needed(library) & {"libstdc++", "libcuda", "libcudart", "libcublas"}
 
