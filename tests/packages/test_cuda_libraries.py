@@ -135,14 +135,21 @@ def test_wheels_are_found_by_pythons_path_and_beside_a_loaded_module(machine):
     assert_all_from(machine.inside_python(f"ctypes.CDLL('{module}')"), 13, elsewhere, WHEELS)
 
 
-def test_the_users_own_packages_count_only_outside_a_virtual_environment(machine):
+def test_the_users_own_packages_count_unless_a_virtual_environment_hides_them(machine):
     base = machine.outboard.folder / "user"
     real = machine.python.resolve()
     machine.add_wheels(13, base / "lib" / real.name / "site-packages")
     machine.add_toolkit(13)
     assert_all_from(machine.doctor(real, PYTHONUSERBASE=str(base)), 13, base, WHEELS)
+    settings = machine.python.parents[1] / "pyvenv.cfg"
+    home = settings.read_text()
+    for sees, folder, origin in ("false", machine.toolkit, LOADER), ("true", base, WHEELS):
+        settings.write_text(f"{home}include-system-site-packages = {sees}\n")
+        found = machine.doctor(machine.python, PYTHONUSERBASE=str(base))
+        assert_all_from(found, 13, folder, origin)
+    machine.add_wheels(13)
     found = machine.doctor(machine.python, PYTHONUSERBASE=str(base))
-    assert_all_from(found, 13, machine.toolkit, LOADER)
+    assert_all_from(found, 13, machine.packages, WHEELS)
 
 
 def test_the_wheels_beside_outboards_own_serve_any_program(machine, wheel):

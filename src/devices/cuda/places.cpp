@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <cstring>
 #include <fstream>
 #include <sstream>
 
@@ -66,6 +67,16 @@ int release_in_use(const fs::path& packages) {
   return 0;
 }
 
+// As one that was made with --system-site-packages does.
+bool sees_base_packages(const fs::path& environment) {
+  std::ifstream file(environment / "pyvenv.cfg");
+  for (std::string line; std::getline(file, line);) {
+    if (line.starts_with("include-system-site-packages"))
+      return strcasestr(line.c_str(), "true") != nullptr;
+  }
+  return false;
+}
+
 class PlaceList {
  public:
   // A relative path means nothing once the program has changed its directory, and would let a
@@ -86,22 +97,13 @@ class PlaceList {
     if (!executable.is_absolute() || !is_python(executable)) return;
     const fs::path real = resolved(executable);
     if (real.empty()) return;
-    fs::path prefix = resolved(executable.parent_path()).parent_path();
-    if (!is_there(prefix / "pyvenv.cfg")) {
-      prefix = real.parent_path().parent_path();
-      add_user_packages(real.filename());
+    const fs::path environment = resolved(executable.parent_path()).parent_path();
+    if (is_there(environment / "pyvenv.cfg")) {
+      add_prefix(environment, real.filename());
+      if (!sees_base_packages(environment)) return;
     }
-    std::error_code ignored;
-    for (const char* libraries : {"local/lib", "lib"}) {
-      for (const auto& entry : fs::directory_iterator(prefix / libraries, ignored)) {
-        const std::string name = entry.path().filename();
-        // Such as python3.12, of which a copied executable's name has only the start.
-        if (!name.starts_with(real.filename().string())) continue;
-        add_wheels(entry.path() / "site-packages");
-        add_wheels(entry.path() / "dist-packages");
-      }
-    }
-    add_conda(prefix);
+    add_user_packages(real.filename());
+    add_prefix(real.parent_path().parent_path(), real.filename());
   }
 
   void add_conda(const fs::path& prefix) {
@@ -134,6 +136,19 @@ class PlaceList {
   std::vector<Place> take() { return std::move(places_); }
 
  private:
+  void add_prefix(const fs::path& prefix, const std::string& python) {
+    std::error_code ignored;
+    for (const char* libraries : {"local/lib", "lib"}) {
+      for (const auto& entry : fs::directory_iterator(prefix / libraries, ignored)) {
+        // Such as python3.12, of which a copied executable's name has only the start.
+        if (!entry.path().filename().string().starts_with(python)) continue;
+        add_wheels(entry.path() / "site-packages");
+        add_wheels(entry.path() / "dist-packages");
+      }
+    }
+    add_conda(prefix);
+  }
+
   void add_user_packages(const fs::path& python) {
     if (!variable_text("PYTHONNOUSERSITE").empty()) return;
     fs::path base = variable_text("PYTHONUSERBASE");
