@@ -28,8 +28,8 @@ add_library(outboard_core STATIC
   plan/work_division.cpp
   report/render.cpp report/savings.cpp report/session.cpp
   settings/settings.cpp settings/values.cpp
-  system/cores.cpp system/host_description.cpp system/rank.cpp system/threads.cpp
-  system/workers.cpp)
+  system/control_groups.cpp system/cores.cpp system/host_description.cpp system/rank.cpp
+  system/threads.cpp system/workers.cpp)
 target_link_libraries(outboard_core PUBLIC outboard_base nlohmann_json::nlohmann_json)
 
 outboard_add_module(outboard_device_emulated outboard_device_plugin

@@ -3,39 +3,12 @@
 #include <sys/sysinfo.h>
 
 #include <algorithm>
-#include <fstream>
-#include <limits>
 #include <string>
+
+#include "system/control_groups.hpp"
 
 namespace outboard {
 namespace {
-
-// Version 2 of control groups has both numbers in one file, and version 1 has a file for each.
-long quota_cores(const std::filesystem::path& group) {
-  long quota = 0;
-  long period = 0;
-  if (!(std::ifstream(group / "cpu.max") >> quota >> period)) {
-    std::ifstream(group / "cpu.cfs_quota_us") >> quota;
-    std::ifstream(group / "cpu.cfs_period_us") >> period;
-  }
-  return quota > 0 && period > 0 ? (quota + period - 1) / period : std::numeric_limits<long>::max();
-}
-
-long tightest_quota(const std::filesystem::path& root) {
-  long cores = std::numeric_limits<long>::max();
-  // Each line is "number:controllers:path"; version 2 names no controllers.
-  std::ifstream groups(root / "proc/self/cgroup");
-  for (std::string number, controllers, path; std::getline(groups, number, ':') &&
-                                              std::getline(groups, controllers, ':') &&
-                                              std::getline(groups, path);) {
-    std::filesystem::path group = root / "sys/fs/cgroup" / controllers;
-    cores = std::min(cores, quota_cores(group));
-    for (const auto& name : std::filesystem::path(path).relative_path()) {
-      cores = std::min(cores, quota_cores(group /= name));
-    }
-  }
-  return cores;
-}
 
 int count_of(const CoreMask& mask) {
   return std::max(1, CPU_COUNT_S(sizeof mask, mask.data()));
@@ -56,7 +29,7 @@ CoreMask process_affinity() {
 }
 
 int usable_cores(const std::filesystem::path& root) {
-  return static_cast<int>(std::min<long>(count_of(process_affinity()), tightest_quota(root)));
+  return static_cast<int>(std::min<long>(count_of(process_affinity()), cores_in_quota(root)));
 }
 
 // Rounding the sharers down leaves whole the cores of ranks that were bound unevenly.
@@ -73,7 +46,7 @@ int cores_of_rank(const Rank& rank, const std::filesystem::path& root) {
   CPU_OR_S(sizeof all, all.data(), all.data(), own.data());
   const int part =
       part_of_cores(count_of(own), seen ? count_of(all) : get_nprocs(), rank.local_count);
-  return static_cast<int>(std::clamp<long>(tightest_quota(root) / rank.local_count, 1, part));
+  return static_cast<int>(std::clamp<long>(cores_in_quota(root) / rank.local_count, 1, part));
 }
 
 }  // namespace outboard

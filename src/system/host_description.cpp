@@ -2,9 +2,11 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <fstream>
 
+#include "system/control_groups.hpp"
 #include "system/cores.hpp"
 
 namespace outboard {
@@ -36,7 +38,7 @@ DeviceDescription host_description() {
 }
 
 std::int64_t host_free_memory() {
-  return proc_number("/proc/meminfo", "MemAvailable") * 1024;
+  return std::min(proc_number("/proc/meminfo", "MemAvailable") * 1024, memory_left_in_groups("/"));
 }
 
 }  // namespace outboard

@@ -6,6 +6,8 @@
 #include <fstream>
 #include <thread>
 
+#include "system/control_groups.hpp"
+
 namespace outboard {
 namespace {
 
@@ -63,6 +65,29 @@ TEST_F(Cores, OfARankAreItsPartOfTheQuota) {
   write("/proc/self/cgroup", "0::/job\n");
   write("/sys/fs/cgroup/job/cpu.max", "200000 100000\n");
   EXPECT_EQ(cores_of_rank({.local_count = 2, .variable = "RANK"}, root_), 1);
+}
+
+using GroupMemory = Cores;
+
+TEST_F(GroupMemory, IsWhatTheTightestAncestorLeavesWithoutItsCachedFiles) {
+  write("/proc/self/cgroup", "0::/jobs/mine\n");
+  write("/sys/fs/cgroup/jobs/mine/memory.max", "max\n");
+  write("/sys/fs/cgroup/jobs/mine/memory.current", "100\n");
+  EXPECT_EQ(memory_left_in_groups(root_), INT64_MAX);
+  write("/sys/fs/cgroup/jobs/memory.max", "1000\n");
+  write("/sys/fs/cgroup/jobs/memory.current", "1010\n");
+  EXPECT_EQ(memory_left_in_groups(root_), 0);
+  write("/sys/fs/cgroup/jobs/memory.stat", "anon 700\ninactive_file 200\nactive_file 110\n");
+  EXPECT_EQ(memory_left_in_groups(root_), 300);
+}
+
+TEST_F(GroupMemory, FollowsAVersionOneLimit) {
+  write("/proc/self/cgroup", "5:memory:/x\n4:cpu,cpuacct:/x\n");
+  write("/sys/fs/cgroup/memory/memory.limit_in_bytes", "9223372036854771712\n");
+  write("/sys/fs/cgroup/memory/x/memory.limit_in_bytes", "1000\n");
+  write("/sys/fs/cgroup/memory/x/memory.usage_in_bytes", "900\n");
+  write("/sys/fs/cgroup/memory/x/memory.stat", "inactive_file 50\ntotal_inactive_file 200\n");
+  EXPECT_EQ(memory_left_in_groups(root_), 300);
 }
 
 }  // namespace
