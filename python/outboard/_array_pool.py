@@ -23,7 +23,7 @@ _wrap = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_void_p, ctypes.c_void_p, ct
 
 
 def install() -> None:
-    """For the calling thread. A handler of the program's own stays."""
+    """For the current context. A handler of the program's own stays."""
     core = sys.modules.get("numpy._core._multiarray_umath")
     if not hasattr(core, "get_handler_name"):
         core = sys.modules["numpy.core._multiarray_umath"]

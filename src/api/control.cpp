@@ -62,7 +62,10 @@ void set_memory_cap(int number, std::int64_t bytes) {
 void free_cached_memory(int number) {
   const Members named = number == OUTBOARD_HOST ? Members{} : devices_named(number);
   const Shield shield;
-  if (number == OUTBOARD_HOST || number == OUTBOARD_ALL_DEVICES) heap().empty_pool(std::nullopt);
+  if (number == OUTBOARD_HOST || number == OUTBOARD_ALL_DEVICES) {
+    heap().empty_pool(std::nullopt);
+    engine().dispatcher().array_pool().release_idle();
+  }
   for (std::size_t device = 0; device < team().size(); ++device) {
     Offloader* offloader = team()[device].started();
     if (!named[device] || offloader == nullptr) continue;

@@ -27,24 +27,32 @@ const NumpyHandler& fallback(void* context) {
   return *static_cast<const NumpyHandler*>(context);
 }
 
+// The pool's idle blocks may be all that stands in the way.
+template <typename Function, typename... Arguments>
+void* ask_fallback(void* context, Function NumpyHandler::*function, Arguments... arguments) {
+  const auto ask = [&] {
+    return (fallback(context).*function)(fallback(context).context, arguments...);
+  };
+  void* address = ask();
+  return address == nullptr && array_pool().release_idle() ? ask() : address;
+}
+
 void* numpy_malloc(void* context, std::size_t bytes) {
   void* ours = array_pool().allocate(static_cast<std::int64_t>(bytes), false);
-  return ours != nullptr ? ours : fallback(context).malloc(fallback(context).context, bytes);
+  return ours != nullptr ? ours : ask_fallback(context, &NumpyHandler::malloc, bytes);
 }
 
 // NumPy has checked the product.
 void* numpy_calloc(void* context, std::size_t count, std::size_t bytes_each) {
   void* ours = array_pool().allocate(static_cast<std::int64_t>(count * bytes_each), true);
-  return ours != nullptr ? ours
-                         : fallback(context).calloc(fallback(context).context, count, bytes_each);
+  return ours != nullptr ? ours : ask_fallback(context, &NumpyHandler::calloc, count, bytes_each);
 }
 
 // An array that is resized leaves the pool, since the system can resize it again without a copy.
 void* numpy_realloc(void* context, void* address, std::size_t bytes) {
-  const NumpyHandler& other = fallback(context);
   const auto before = static_cast<std::size_t>(array_pool().bytes_at(address));
-  if (before == 0) return other.realloc(other.context, address, bytes);
-  void* moved = other.malloc(other.context, bytes);
+  if (before == 0) return ask_fallback(context, &NumpyHandler::realloc, address, bytes);
+  void* moved = ask_fallback(context, &NumpyHandler::malloc, bytes);
   if (moved == nullptr) return nullptr;
   std::memcpy(moved, address, std::min(before, bytes));
   array_pool().free(address);

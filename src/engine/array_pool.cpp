@@ -38,7 +38,7 @@ std::byte* ArrayPool::allocate(std::int64_t bytes, bool cleared) noexcept {
   const std::int64_t capacity = round_up(bytes, huge_page);
   std::unique_lock lock(mutex_);
   const auto idle = std::ranges::find_if(blocks_, [&](const Block& block) {
-    return block.bytes == 0 && is_close_fit(block.capacity, capacity);
+    return block.idle() && is_close_fit(block.capacity, capacity);
   });
   if (idle != blocks_.end()) {
     idle->bytes = bytes;
@@ -49,8 +49,13 @@ std::byte* ArrayPool::allocate(std::int64_t bytes, bool cleared) noexcept {
     return data;
   }
   try {
+    if (!make_room(capacity)) return nullptr;
     // Its pages are made at once, and the system would kill the process rather than refuse them.
-    if (!make_room(capacity) || capacity > host_free_memory() / 2) return nullptr;
+    if (capacity > host_free_memory() / 2) {
+      lock.unlock();
+      release_idle();
+      return nullptr;
+    }
     Block& block = blocks_.emplace_back(capacity);
     block.bytes = bytes;
     block.pages.set_inherited(true);
@@ -65,10 +70,10 @@ std::byte* ArrayPool::allocate(std::int64_t bytes, bool cleared) noexcept {
 // The blocks that have been idle longest make way, but only if that is enough.
 bool ArrayPool::make_room(std::int64_t capacity) {
   std::int64_t room = limit_ - capacity;
-  for (const Block& block : blocks_) room -= block.bytes > 0 ? block.capacity : 0;
+  for (const Block& block : blocks_) room -= block.idle() ? 0 : block.capacity;
   if (room < 0) return false;
   blocks_.remove_if(
-      [&](const Block& block) { return block.bytes == 0 && (room -= block.capacity) < 0; });
+      [&](const Block& block) { return block.idle() && (room -= block.capacity) < 0; });
   return true;
 }
 
@@ -95,6 +100,11 @@ bool ArrayPool::free(const void* address) noexcept {
     blocks_.splice(blocks_.begin(), blocks_, block);
   }
   return true;
+}
+
+bool ArrayPool::release_idle() noexcept {
+  const std::lock_guard lock(mutex_);
+  return blocks_.remove_if(std::mem_fn(&Block::idle)) > 0;
 }
 
 void ArrayPool::lock(const Matrix& operand, Offloader& offloader) {
@@ -125,7 +135,7 @@ bool ArrayPool::is_locked(const void* address) {
 
 void ArrayPool::before_fork() {
   mutex_.lock();
-  blocks_.remove_if([](const Block& block) { return block.bytes == 0; });
+  blocks_.remove_if(std::mem_fn(&Block::idle));
   for (Block& block : blocks_) {
     block.unlock();
     block.spoiled = true;

@@ -30,6 +30,8 @@ class ArrayPool {
   std::int64_t bytes_at(const void* address);
   // False, likewise, if it is not ours.
   bool free(const void* address) noexcept;
+  // Gives the idle blocks back to the system, and says whether there were any.
+  bool release_idle() noexcept;
 
   // Page-locks the array that holds this operand, if it is one of ours.
   void lock(const Matrix& operand, Offloader& offloader);
@@ -44,6 +46,7 @@ class ArrayPool {
     explicit Block(std::int64_t size) : pages(size), capacity(size) {}
     ~Block() { unlock(); }
 
+    bool idle() const { return bytes == 0; }
     bool holds(const void* address) const;
     void unlock() noexcept;
 

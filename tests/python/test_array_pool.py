@@ -80,6 +80,20 @@ def test_the_pool_stays_within_its_size(python):
     """)
 
 
+@pytest.mark.parametrize("make", ["np.empty(size)", "np.zeros(size)", "np.ones(1).resize(size)"])
+def test_idle_blocks_make_way_for_an_array_that_would_not_fit_beside_them(python, make):
+    source = f"""
+        import resource
+        assert pooled(np.empty(200 * MIB))
+        mapped = int(open("/proc/self/statm").read().split()[0]) * os.sysconf("SC_PAGE_SIZE")
+        # A malloc that fails may reserve 64 MiB for another arena.
+        resource.setrlimit(resource.RLIMIT_AS, (mapped + 200 * 2**20, -1))
+        size = 280 * MIB
+        {make}
+    """
+    python(source, size="256M")
+
+
 def test_arrays_can_be_resized_and_freed_by_other_threads(python):
     python("""
         for size in 9 * MIB, 5 * MIB + 1, 10, 0:

@@ -53,6 +53,13 @@ def product(case):
     case.check([a @ b], [a, b])
 
 
+def pooled_product(case):
+    """Its arrays are large enough for the array pool."""
+    case.k = case.n = 8
+    case.m = int(2**22 / (8 * case.dtype.itemsize) * case.random.uniform(1.01, 1.5))
+    product(case)
+
+
 def gram(case):
     a = case.array(case.m, case.k)
     case.check([a @ a.T], [a, a.T])
@@ -141,4 +148,4 @@ ON_HOST_ARRAYS = [
     eigh,
     svd,
 ]
-ALL = [*ON_HOST_ARRAYS, product, resident_product, sparse, give_back]
+ALL = [*ON_HOST_ARRAYS, product, pooled_product, resident_product, sparse, give_back]

@@ -16,6 +16,7 @@ import time
 import traceback
 import warnings
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from pathlib import Path
 from threading import Barrier
 
@@ -23,6 +24,7 @@ import cases
 import client
 import hog
 import numpy as np
+from numpy._core.multiarray import get_handler_name
 
 THREADS = 16
 ROUNDS = 8
@@ -43,6 +45,7 @@ def run_case(kinds, seed, largest):
 
 def work(seed, largest, deadline, everyone):
     everyone.wait()
+    assert get_handler_name() == "outboard"
     calls = 0
     while calls == 0 or time.monotonic() < deadline:
         run_case(cases.ALL, (*seed, calls), largest)
@@ -122,7 +125,11 @@ def main(seconds, largest, *spares):
             faulthandler.dump_traceback_later(seconds / ROUNDS + PATIENCE, exit=True)
             deadline, everyone = start + seconds * (number + 1) / ROUNDS, Barrier(THREADS)
             seeds = [(number, thread) for thread in range(THREADS)]
-            jobs = [pool.submit(work, seed, largest, deadline, everyone) for seed in seeds]
+            # The array pool comes with the context.
+            jobs = [
+                pool.submit(copy_context().run, work, seed, largest, deadline, everyone)
+                for seed in seeds
+            ]
             while not all(job.done() for job in jobs):
                 leave(spares[forks % len(spares)])
                 run_in_child((ROUNDS, forks := forks + 1))

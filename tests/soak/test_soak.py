@@ -36,7 +36,7 @@ def soak(outboard, options, seconds, largest, spares, allowed_growth):
 
 def test_a_short_soak_of_the_emulated_device(outboard):
     options = ["--device", "emulated:memory=64M", "--offload", "always", "--threads", "4"]
-    soak(outboard, options, 4, 250, [0.1, 8, 0.5], allowed_growth=16)
+    soak(outboard, [*options, "--array-pool", "48M"], 4, 250, [0.1, 8, 0.5], allowed_growth=16)
 
 
 @pytest.mark.whole
