@@ -125,15 +125,16 @@ def main(seconds, largest, *spares):
             faulthandler.dump_traceback_later(seconds / ROUNDS + PATIENCE, exit=True)
             deadline, everyone = start + seconds * (number + 1) / ROUNDS, Barrier(THREADS)
             seeds = [(number, thread) for thread in range(THREADS)]
+            leave(min(spares))  # while no workspace is held
             # The array pool comes with the context.
             jobs = [
                 pool.submit(copy_context().run, work, seed, largest, deadline, everyone)
                 for seed in seeds
             ]
             while not all(job.done() for job in jobs):
-                leave(spares[forks % len(spares)])
                 run_in_child((ROUNDS, forks := forks + 1))
                 time.sleep(min(seconds / 200, 0.5))
+                leave(spares[forks % len(spares)])
             calls = sum(job.result() for job in jobs)
             leave(sys.maxsize)
             rounds.append({"calls": calls, "forks": forks, **holdings()})
