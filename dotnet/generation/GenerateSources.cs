@@ -55,14 +55,14 @@ public sealed class GenerateSources : Microsoft.Build.Utilities.Task
         return true;
     }
 
-    // In a template, Number is the element and Real its real part. REAL or COMPLEX is defined.
-    // A name such as Symv_or_Hemv is its first half for real elements.
+    // In a template, Number is the element and Real its real part. REAL or COMPLEX is defined, and
+    // SINGLE or DOUBLE. A name such as Symv_or_Hemv is its first half for real elements.
     private void Expand(string template, string precision, string number, string real)
     {
         bool isReal = number == real;
         string body = Regex.Replace(File.ReadAllText(template), @"\b(\w+)_or_(\w+)\b", isReal ? "$1" : "$2");
         Write(Path.GetFileName(template).Replace("template", precision),
-            $"#define {(isReal ? "REAL" : "COMPLEX")}\n" +
+            $"#define {(isReal ? "REAL" : "COMPLEX")}\n#define {(real == "float" ? "SINGLE" : "DOUBLE")}\n" +
             $"using Number = {number};\nusing Real = {real};\n#line 1 \"{template}\"\n{body}");
     }
 
