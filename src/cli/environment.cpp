@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <cstring>
 #include <filesystem>
 
 #include "cli/commands.hpp"
@@ -79,6 +80,14 @@ std::string plain_path_to(const std::filesystem::path& file) {
 }
 
 }  // namespace
+
+void keeping_environment(FunctionRef<> work) {
+  std::vector<std::string> before;
+  for (char** entry = environ; *entry != nullptr; ++entry) before.emplace_back(*entry);
+  work();
+  clearenv();
+  for (const std::string& entry : before) putenv(strdup(entry.c_str()));
+}
 
 void preload_interposer() {
   const std::string folder = library_directory();

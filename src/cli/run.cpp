@@ -65,7 +65,9 @@ void require_named_devices(const Settings& settings) {
 
 int run_program(const Settings& settings, const std::vector<std::string>& command) {
   if (command.empty()) throw Refusal("no program to run; try `outboard run python script.py`");
-  if (!std::ranges::all_of(settings.devices, is_plainly_present)) require_named_devices(settings);
+  if (!std::ranges::all_of(settings.devices, is_plainly_present)) {
+    keeping_environment([&] { require_named_devices(settings); });
+  }
   const std::string pretended = settings.what_if.empty() ? "" : pass_on_profile(settings);
   preload_interposer();
   activate_python_layer();

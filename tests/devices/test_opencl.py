@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import sysconfig
 import textwrap
 from pathlib import Path
@@ -63,6 +64,33 @@ def unknown_driver(outboard, no_real_gpu):
     (outboard.folder / "pocl").symlink_to(link.resolve().with_name("pocl"))  # its own plug-ins
     (outboard.folder / "vendor.icd").write_text(f"{link}\n")
     return {"OCL_ICD_VENDORS": str(outboard.folder)}
+
+
+def test_a_loader_that_damages_the_environment_harms_neither_program_nor_child(
+    outboard, opencl, no_real_gpu
+):
+    # Debian's loader does not, so a driver that it loads does what NVIDIA's loader and PoCL do.
+    driver = """
+        #include <stdlib.h>
+        #include <string.h>
+        __attribute__((constructor)) static void start(void) {
+          strtok(getenv("OCL_ICD_FILENAMES"), ":");
+          setenv("SET_BY_DRIVER", "1", 1);
+        }
+    """
+    outboard.execute("cc", "-shared", "-fPIC", "-xc", "-", "-o", "libcutting.so", input=driver)
+    vendors = shutil.copytree("/etc/OpenCL/vendors", outboard.folder / "vendors")
+    (vendors / "cutting.icd").write_text(f"{outboard.folder}/libcutting.so\n")
+    source = """
+        import os
+        assert "SET_BY_DRIVER" not in os.environ
+        multiply(40)
+        os.system("echo $OCL_ICD_FILENAMES $SET_BY_DRIVER")
+    """
+    env = {"OCL_ICD_VENDORS": f"{vendors}/", "OCL_ICD_FILENAMES": "first.so:second.so"}
+    result = run(outboard, opencl, source, env)
+    assert result.stdout == "first.so:second.so 1\n"
+    assert places(result.report["sgemm"]) == (1, {})
 
 
 def test_auto_never_takes_a_cpu(outboard, opencl, unknown_driver):

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cstdlib>
 #include <map>
 
 #include "devices/opencl/presence.hpp"
@@ -36,9 +37,19 @@ DeviceError no_platform() {
                   fmt::join(drivers, " or ")));
 }
 
+// NVIDIA's loader cuts up the list of drivers where it lies in the environment, which would leave
+// the program's children with only the first. It is mended in place, as threads may be reading it.
+std::vector<cl_platform_id> find_platforms() {
+  char* listed = std::getenv("OCL_ICD_FILENAMES");
+  const std::string whole = listed == nullptr ? "" : listed;
+  auto platforms = handles_from<cl_platform_id>(api().clGetPlatformIDs);
+  if (listed != nullptr && listed != whole) std::ranges::copy(whole, listed);
+  return platforms;
+}
+
 std::vector<Card> find_cards() {
   const SignalHandlersKept handlers;
-  const auto platforms = handles_from<cl_platform_id>(api().clGetPlatformIDs);
+  const auto platforms = find_platforms();
   if (platforms.empty()) throw no_platform();
   std::vector<Card> found;
   std::vector<std::string> names;
