@@ -11,6 +11,7 @@
 
 #include "devices/opencl/presence.hpp"
 #include "devices/opencl/signals.hpp"
+#include "system/variables.hpp"
 
 namespace outboard::opencl {
 namespace {
@@ -40,8 +41,9 @@ DeviceError no_platform() {
 // NVIDIA's loader cuts up the list of drivers where it lies in the environment, which would leave
 // the program's children with only the first. It is mended in place, as threads may be reading it.
 std::vector<cl_platform_id> find_platforms() {
-  char* listed = std::getenv("OCL_ICD_FILENAMES");
-  const std::string whole = listed == nullptr ? "" : listed;
+  constexpr const char* name = "OCL_ICD_FILENAMES";
+  const std::string whole = variable_text(name);
+  char* listed = std::getenv(name);
   auto platforms = handles_from<cl_platform_id>(api().clGetPlatformIDs);
   if (listed != nullptr && listed != whole) std::ranges::copy(whole, listed);
   return platforms;
