@@ -63,7 +63,8 @@ void measure_link(Offloader& offloader, DeviceRates& rates) {
       seconds = seconds_for(Direction::down, piece, pieces *= 4);
     }
     const auto bytes = static_cast<double>(pieces * piece.bytes());
-    rates.download = bytes / seconds;
+    // The first of those two runs made the pages, and one timing alone may be twice the true one.
+    rates.download = bytes / std::min(seconds, seconds_for(Direction::down, piece, pieces));
     rates.upload = bytes / seconds_for(Direction::up, piece, pieces);
   });
 }
