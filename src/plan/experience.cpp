@@ -12,6 +12,7 @@ constexpr std::int64_t largest_trial = 1024;
 constexpr double trial_fraction = 1.0 / 32;
 // A side may be this many times quicker than its model.
 constexpr double model_error = 2;
+constexpr double close_ratio = 1.5;
 constexpr int most_futile_shares = 2;
 // Of the host's time alone. A device half as fast as the host would just reach it.
 constexpr double longest_paying_share = 2.0 / 3;
@@ -64,8 +65,14 @@ bool Experience::choose_device(const Job& job, const Estimate& model, bool devic
   const auto [quicker, slower] = std::minmax(expected.device, expected.host);
   Similar& seen = similar_[job.kind()];
   const int host_samples = seen.host_seconds_per_flop.samples;
+  if (std::min(host_samples, seen.device_factor.samples()) >= telling_samples &&
+      seen.long_trials.is_due(expected.host, expected.device, model.device))
+    return true;
   // The host's modelled time is a rough one, so it is also worth timing when it is close.
-  const bool doubtful = device ? model.host < 1.5 * expected.device : model.device < expected.host;
+  // After a long trial it has been timed amply, and a call there would set its threads spinning.
+  const double close = seen.long_trials.made() ? 1 / close_ratio : close_ratio;
+  const bool doubtful =
+      device ? model.host < close * expected.device : model.device < expected.host;
   // In doubt, the call stays where the program would have run it, until that is known to be worse.
   if (device && doubtful && host_samples < telling_samples) return false;
   seen.trials.note_leader(device);
@@ -97,8 +104,10 @@ std::optional<double> Experience::seconds_if_sharing_pays(const Job& job,
 }
 
 void Experience::note_host(const Job& job, double seconds) {
-  similar_[job.kind()].stalls.note_host(seconds);
-  ++similar_[job.kind()].calls_without_share;
+  Similar& seen = similar_[job.kind()];
+  seen.stalls.note_host(seconds);
+  seen.long_trials.note_host(seconds);
+  ++seen.calls_without_share;
   note_host_part(job, 1, seconds);
 }
 
@@ -123,6 +132,7 @@ void Experience::note_device(const Job& job, const Estimate& model, double secon
     seen.futile_shares = futile ? seen.futile_shares + 1 : 0;
     note_host_part(job, host_share, host_seconds);
   }
+  seen.long_trials.note_device(seconds);
   seen.device_factor.add(seconds / (model.device * (1 - host_share)));
 }
 

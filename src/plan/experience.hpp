@@ -5,6 +5,7 @@
 #include <map>
 
 #include "plan/cost.hpp"
+#include "plan/long_trials.hpp"
 #include "plan/smoothed.hpp"
 #include "plan/stalls.hpp"
 #include "plan/trials.hpp"
@@ -55,6 +56,7 @@ class Experience {
     std::int64_t calls_without_share = 0;  // in a row too
     Stalls stalls;
     Trials trials;
+    LongTrials long_trials;
   };
   void note_host_part(const Job& job, double fraction, double seconds);
 
