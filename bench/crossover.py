@@ -52,6 +52,17 @@ TURN_SECONDS = 0.02
 SCRIPTS = {"small_calls": "dgesv", "one_product": "dgemm", "solve": "dgesv dgetrf"}
 MIDDLE_ORDER = 2000
 SCRIPT_TURNS = 9
+# A routine, its order, and whether it is skinny: calls of a few milliseconds that the device wins.
+LOOPS = (
+    ("gemm", 512, False),
+    ("gemm", 1024, False),
+    ("syrk", 512, False),
+    ("trsm", 1024, False),
+    ("gesv", 4096, True),
+    ("gesv", 8192, True),
+)
+LOOP_SECONDS = 3
+THREADED_ORDER = 128  # of a product that the host's BLAS shares out, and Outboard leaves to it
 
 
 class Worker:
@@ -143,6 +154,10 @@ def time_case(workers: Workers, case: str) -> dict[str, Timings]:
     return timings
 
 
+def case_name(routine: str, order: int, skinny: bool) -> str:
+    return f"d{routine}, {'skinny' if skinny else 'square'}, {order}"
+
+
 def sweep(all_workers: Workers, routine: str, skinny: bool, largest: int) -> None:
     workers = dict(all_workers)
     losses = dict.fromkeys(MODES, math.inf)
@@ -151,7 +166,7 @@ def sweep(all_workers: Workers, routine: str, skinny: bool, largest: int) -> Non
             worker.send("prepare", routine, order, skinny)
         for worker in workers.values():
             worker.receive()
-        case = f"d{routine}, {'skinny' if skinny else 'square'}, {order}"
+        case = case_name(routine, order, skinny)
         timings = time_case(workers, case)
         seconds = {mode: min(each.turns) for mode, each in timings.items()}  # noise only adds time
         best = min(time for mode, time in seconds.items() if mode != "auto")
@@ -169,17 +184,50 @@ def sweep(all_workers: Workers, routine: str, skinny: bool, largest: int) -> Non
             losses[mode] = seconds[mode] / best
 
 
-def crossover(workers: Workers, routine: str, largest: int) -> None:
-    # Large calls first repay the starts, as in a program that has been running for a while.
-    # `always` makes them too, so that its heap has the same history.
+def repay_starts(workers: Workers, routine: str, largest: int) -> None:
+    """As in a program that has run for a while. `always` too, for a heap with the same history."""
     for first, order, calls in (("gemm", largest, 1), (routine, largest // 2, sys.maxsize)):
         for mode, seconds in (("auto", REPAYING_SECONDS), ("always", 0)):
             workers[mode]("prepare", first, order, False)
             workers[mode]("repeat", calls, seconds)
+
+
+def crossover(workers: Workers, routine: str, largest: int) -> None:
+    repay_starts(workers, routine, largest)
     header = [f"`{mode}`, us" for mode in MODES]
     table(["Call", *header, "`auto` over the better (target at most 1.1)"])
     for skinny in sorted({False, ROUTINES[routine]}):
         sweep(workers, routine, skinny, largest)
+
+
+def time_loop(workers: Workers, routine: str, order: int, skinny: bool) -> list[str]:
+    case = case_name(routine, order, skinny)
+    seconds = []
+    for mode in ("never", "always", "witness"):
+        workers[mode]("prepare", routine, order, skinny)
+        workers[mode]("each_time", WARM_UP_CALLS, 0.3)
+        if mode in MODES:
+            seconds.append(workers[mode]("repeat", sys.maxsize, 0.3))
+    auto = workers["auto"]
+    # The loop begins with the host's threads spinning, wherever the last one ended.
+    auto("prepare", "gemm", THREADED_ORDER, False)
+    auto("once")
+    auto("prepare", routine, order, skinny)
+    seconds += [auto("repeat", sys.maxsize, 1) for _ in range(LOOP_SECONDS)]
+    check_fingerprints(case, auto("fingerprints"), "never", workers["never"]("fingerprints"))
+    return [case, *(f"{each * 1e3:.2f}" for each in seconds)]
+
+
+def loops(device: str, divisor: int, pinned: bool) -> None:
+    """In processes of their own, which have no timings of these calls yet."""
+    largest = max(THREADED_ORDER, LARGEST // divisor)
+    with resident_workers(device, largest, pinned) as workers:
+        repay_starts(workers, "gesv", largest)
+        by_second = [f"`auto`, second {second + 1}" for second in range(LOOP_SECONDS)]
+        table(
+            ["Call, and its mean time in ms", "`never`", "`always`", *by_second],
+            (time_loop(workers, name, order // divisor, skinny) for name, order, skinny in LOOPS),
+        )
 
 
 def time_script(name: str, device: str, folder: Path) -> list[str]:
@@ -222,7 +270,7 @@ def main() -> None:
     parser.add_argument(
         "--pin", action="store_true", help="give each of the host BLAS's threads its own core"
     )
-    arguments = parse_arguments(parser, ["scripts", *ROUTINES])
+    arguments = parse_arguments(parser, ["scripts", "loops", *ROUTINES])
     largest = max(SMALLEST, LARGEST // arguments.divide)
     show_devices("--device", arguments.device)
     stack, workers = ExitStack(), Workers()
@@ -230,6 +278,8 @@ def main() -> None:
     def run(name: str) -> None:
         if name == "scripts":
             return scripts(arguments.device, arguments.divide)
+        if name == "loops":
+            return loops(arguments.device, arguments.divide, arguments.pin)
         if not workers:
             resident = resident_workers(arguments.device, largest, arguments.pin)
             workers.update(stack.enter_context(resident))

@@ -4,6 +4,7 @@
 #include <iomanip>
 #include <iostream>
 #include <sstream>
+#include <thread>
 
 namespace bench {
 namespace {
@@ -17,11 +18,13 @@ double median(std::vector<double> samples) {
   return (samples[(samples.size() - 1) / 2] + samples[samples.size() / 2]) / 2;
 }
 
-std::vector<double> interleave(int rounds, const std::vector<Action>& sides) {
+std::vector<double> interleave(int rounds, const std::vector<Action>& sides,
+                               std::chrono::milliseconds pause) {
   std::vector<std::vector<double>> samples(sides.size());
   for (int round = 0; round < rounds; ++round) {
     for (std::size_t turn = 0; turn < sides.size(); ++turn) {
       const std::size_t side = (round + turn) % sides.size();
+      std::this_thread::sleep_for(pause);
       samples[side].push_back(seconds_of(sides[side]));
     }
   }

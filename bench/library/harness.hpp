@@ -22,7 +22,8 @@ double seconds_of(const Body& body) {
 double median(std::vector<double> samples);
 
 // Each side's median seconds. They take turns to go first, so that drift affects them alike.
-std::vector<double> interleave(int rounds, const std::vector<Action>& sides);
+std::vector<double> interleave(int rounds, const std::vector<Action>& sides,
+                               std::chrono::milliseconds pause = {});
 
 std::string fixed(double figure, int digits);
 std::string mark(double figure, bool met, int digits = 2);

@@ -9,6 +9,9 @@
 namespace bench {
 namespace {
 
+// After cuBLASXt at its largest block, the next call of either side can take a fifth longer.
+constexpr std::chrono::milliseconds turn_gap{100};
+
 struct PinnedProduct {
   std::size_t order;
   std::size_t count = order * order;
@@ -88,8 +91,9 @@ void time_product(const Peer& peer, std::int64_t n, int divisor) {
     std::ranges::fill(result, NAN);
     ours();
     compare_results("dgemm of order " + std::to_string(n), result, expected);
-    seconds = interleave(n > 8192 ? 3 : 9, {ours, [&] { first.multiply(product); },
-                                            [&] { second.multiply(product); }});
+    seconds = interleave(
+        n > 8192 ? 3 : 9,
+        {ours, [&] { first.multiply(product); }, [&] { second.multiply(product); }}, turn_gap);
   });
   const double theirs = std::min(seconds[1], seconds[2]);
   print_row({std::to_string(n), fixed(seconds[0] * 1e3, 1),
