@@ -12,7 +12,6 @@ constexpr std::int64_t largest_trial = 1024;
 constexpr double trial_fraction = 1.0 / 32;
 // A side may be this many times quicker than its model.
 constexpr double model_error = 2;
-constexpr double close_ratio = 1.5;
 constexpr int most_futile_shares = 2;
 // Of the host's time alone. A device half as fast as the host would just reach it.
 constexpr double longest_paying_share = 2.0 / 3;
@@ -64,15 +63,12 @@ bool Experience::choose_device(const Job& job, const Estimate& model, bool devic
   const bool device = expected.device < expected.host;
   const auto [quicker, slower] = std::minmax(expected.device, expected.host);
   Similar& seen = similar_[job.kind()];
+  if (seen.account.overdrawn()) return false;
   const int host_samples = seen.host_seconds_per_flop.samples;
-  if (std::min(host_samples, seen.device_factor.samples()) >= telling_samples &&
-      seen.long_trials.is_due(expected.host, expected.device, model.device))
-    return true;
+  const bool timed = std::min(host_samples, seen.device_factor.samples()) >= telling_samples;
+  if (timed && long_trials_.takes(expected, model, seen.account)) return true;
   // The host's modelled time is a rough one, so it is also worth timing when it is close.
-  // After a long trial it has been timed amply, and a call there would set its threads spinning.
-  const double close = seen.long_trials.made() ? 1 / close_ratio : close_ratio;
-  const bool doubtful =
-      device ? model.host < close * expected.device : model.device < expected.host;
+  const bool doubtful = device ? model.host < 1.5 * expected.device : model.device < expected.host;
   // In doubt, the call stays where the program would have run it, until that is known to be worse.
   if (device && doubtful && host_samples < telling_samples) return false;
   seen.trials.note_leader(device);
@@ -106,7 +102,7 @@ std::optional<double> Experience::seconds_if_sharing_pays(const Job& job,
 void Experience::note_host(const Job& job, double seconds) {
   Similar& seen = similar_[job.kind()];
   seen.stalls.note_host(seconds);
-  seen.long_trials.note_host(seconds);
+  seen.account.note_host(seconds);
   ++seen.calls_without_share;
   note_host_part(job, 1, seconds);
 }
@@ -122,9 +118,11 @@ void Experience::note_device(const Job& job, const Estimate& model, double secon
                              double host_share, double host_seconds) {
   Similar& seen = similar_[job.kind()];
   seen.calls_without_share = host_share > 0 ? 0 : seen.calls_without_share + 1;
+  const Estimate expected = corrected(job, model);
+  if (expected.device <= DeviceAccount::brief_seconds)
+    seen.account.note_device(seconds, expected.host);
   if (host_share > 0) {
     // The two slow each other down, so the yardstick is the best that is known of either alone.
-    const Estimate expected = corrected(job, model);
     const double alone = std::min({model.device, expected.device, model.host, expected.host});
     // The next share will be better balanced, so this one is judged as if it had been.
     const double balanced = 1 / ((1 - host_share) / seconds + host_share / host_seconds);
@@ -132,7 +130,6 @@ void Experience::note_device(const Job& job, const Estimate& model, double secon
     seen.futile_shares = futile ? seen.futile_shares + 1 : 0;
     note_host_part(job, host_share, host_seconds);
   }
-  seen.long_trials.note_device(seconds);
   seen.device_factor.add(seconds / (model.device * (1 - host_share)));
 }
 

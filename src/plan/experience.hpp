@@ -5,6 +5,7 @@
 #include <map>
 
 #include "plan/cost.hpp"
+#include "plan/device_account.hpp"
 #include "plan/long_trials.hpp"
 #include "plan/smoothed.hpp"
 #include "plan/stalls.hpp"
@@ -56,11 +57,12 @@ class Experience {
     std::int64_t calls_without_share = 0;  // in a row too
     Stalls stalls;
     Trials trials;
-    LongTrials long_trials;
+    DeviceAccount account;
   };
   void note_host_part(const Job& job, double fraction, double seconds);
 
   std::map<Job::Kind, Similar> similar_;
+  LongTrials long_trials_;
   FlopRates best_;
   FlopRates largest_;  // flops of the largest call timed
   FlopRates longest_;  // its seconds

@@ -3,52 +3,43 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
+
+#include "plan/cost.hpp"
+#include "plan/device_account.hpp"
 
 namespace outboard {
 
-// For one kind of call.
+// For all kinds of call together, since one that is left on the host keeps the threads spinning.
 class LongTrials {
  public:
-  // Whether the call belongs to a trial of the device that outlasts the spinning. `host` and
-  // `device` are the times as measured.
-  bool is_due(double host, double device, double modelled_device) {
-    host_ = host;
-    if (seconds_left_ > 0) return true;
-    if (device < host || device > brief_seconds || promising_gain * modelled_device > host)
-      return false;
-    if (credit_ < trial_seconds * std::max(1 - host / device, least_risk)) return false;
-    seconds_left_ = trial_seconds;
-    return made_ = true;
-  }
-
-  bool made() const { return made_; }
-
-  void note_host(double seconds) { earn(seconds * (made_ ? later_fraction : first_fraction)); }
-
-  // A trial pays for what it loses, and what the device gains afterwards pays for another.
-  void note_device(double seconds) {
-    if (seconds_left_ > 0 || (made_ && seconds < host_)) earn(host_ - seconds);
-    seconds_left_ -= seconds;
+  // Whether the call goes to the device, for a trial that outlasts the spinning or so as not to
+  // restart it soon after one. `measured` must rest on timings of both sides.
+  bool takes(const Estimate& measured, const Estimate& model, DeviceAccount& account) {
+    if (measured.device > DeviceAccount::brief_seconds) return false;
+    const bool promising = clear_gain * model.device < measured.host;
+    if (promising && age_ >= trial_seconds && measured.device >= measured.host) {
+      const double risk = std::max(1 - measured.host / measured.device, least_risk);
+      if (account.stake(risk * trial_seconds)) age_ = 0;
+    }
+    // A host that is far quicker by its model may only have been busy, so it waits less.
+    const double quiet = quiet_seconds / (clear_gain * model.host < measured.device ? 5 : 1);
+    const bool leads_clearly = clear_gain * measured.device < measured.host;
+    if (!(promising && age_ < trial_seconds) && !(leads_clearly && age_ < quiet)) return false;
+    age_ += measured.device;
+    return true;
   }
 
  private:
-  void earn(double seconds) { credit_ = std::min(credit_ + seconds, trial_seconds); }
-
   // OpenBLAS spins for 2^28 cycles, which is 0.13 s at 2 GHz.
   static constexpr double trial_seconds = 0.16;
-  // Four longer calls, as in an ordinary trial, outlast that anyway.
-  static constexpr double brief_seconds = trial_seconds / 4;
-  static constexpr double promising_gain = 1.5;
+  // A trial of the host may make another long one necessary, so it waits for fifty times that.
+  static constexpr double quiet_seconds = 50 * trial_seconds;
+  static constexpr double clear_gain = 1.5;
   // Of a trial's time. The device's measured time is nearer to its best than to its mean.
   static constexpr double least_risk = 1.0 / 4;
-  // Trials may lose these parts of the time that the calls take on the host.
-  static constexpr double first_fraction = 1.0 / 10;
-  static constexpr double later_fraction = 1.0 / 50;
 
-  double credit_ = 0;
-  double seconds_left_ = 0;
-  double host_ = 0;
-  bool made_ = false;
+  double age_ = HUGE_VAL;  // of the last trial, in the time of the calls taken since
 };
 
 }  // namespace outboard

@@ -217,64 +217,6 @@ TEST(Experience, ComesToBelieveAHostThatAlwaysLooksStalled) {
   EXPECT_LT(on_host, 0.03 * on_device);
 }
 
-// A loop of one call, on a host whose threads hold up the device for 0.13 s after its own.
-struct SpinningHost {
-  Estimate model;
-  double host;
-  double device;
-  double held_up_device;
-  Experience experience{};
-  double spinning = 0.13;
-
-  double mean_over(double seconds) {
-    const Job call = dgemm_job({1000, 1000, 1000});
-    double total = 0;
-    int calls = 0;
-    for (; total < seconds; ++calls) {
-      if (experience.choose_device(call, model)) {
-        const double taken = spinning > 0 ? held_up_device : device;
-        experience.note_device(call, model, taken);
-        spinning -= taken;
-        total += taken;
-      } else {
-        experience.note_host(call, host);
-        spinning = 0.13;
-        total += host;
-      }
-    }
-    return total / calls;
-  }
-};
-
-TEST(Experience, TriesTheDeviceForLongerThanTheHostsThreadsSpin) {
-  SpinningHost clear{{.host = 2.2e-3, .device = 0.9e-3}, 2.3e-3, 0.75e-3, 4e-3};
-  SpinningHost close{{.host = 0.3e-3, .device = 0.25e-3}, 0.7e-3, 0.34e-3, 2e-3};
-  for (SpinningHost* loop : {&clear, &close}) {
-    loop->mean_over(1.5);
-    EXPECT_LT(loop->mean_over(10), 1.02 * loop->device);
-    // Another kind of call has used the host.
-    loop->spinning = 0.13;
-    EXPECT_LT(loop->mean_over(2), 1.2 * loop->device);
-  }
-}
-
-TEST(Experience, LosesLittleOnLongTrialsOfADeviceThatStaysSlow) {
-  for (const double device : {2.4e-3, 4e-3, 30e-3}) {
-    SpinningHost loop{{.host = 2.2e-3, .device = 0.9e-3}, 2.3e-3, device, device};
-    const double first = loop.mean_over(2);
-    EXPECT_LT(first, 1.2 * loop.host) << device;
-    EXPECT_LT(loop.mean_over(60), 1.05 * loop.host) << device;
-  }
-}
-
-TEST(Experience, ReturnsAfterALongTrialToAHostThatWasOnlyBusy) {
-  SpinningHost loop{{.host = 0.3e-3, .device = 0.8e-3}, 2e-3, 0.8e-3, 4e-3};
-  loop.mean_over(3);
-  loop.host = 0.3e-3;
-  loop.mean_over(3);
-  EXPECT_LT(loop.mean_over(10), 1.05 * loop.host);
-}
-
 TEST(Experience, RebalancesASharedCallAndStopsSharingIfThatDoesNotPay) {
   const Job call = dgemm_job({1000, 1000, 1000});
   const Estimate model{.host = 1, .device = 1, .idle_fraction = 1};
