@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any
 
 import inputs
+from crossover_worker import THREADED_ORDER
 from harness import (
     HERE,
     check_fingerprints,
@@ -62,7 +63,6 @@ LOOPS = (
     ("gesv", 8192, True),
 )
 LOOP_SECONDS = 3
-THREADED_ORDER = 128  # of a product that the host's BLAS shares out, and Outboard leaves to it
 
 
 class Worker:
@@ -209,11 +209,11 @@ def time_loop(workers: Workers, routine: str, order: int, skinny: bool) -> list[
         if mode in MODES:
             seconds.append(workers[mode]("repeat", sys.maxsize, 0.3))
     auto = workers["auto"]
-    # The loop begins with the host's threads spinning, wherever the last one ended.
-    auto("prepare", "gemm", THREADED_ORDER, False)
-    auto("once")
     auto("prepare", routine, order, skinny)
+    # The loop begins with the host's threads spinning, wherever the last one ended.
+    auto("wake_host")
     seconds += [auto("repeat", sys.maxsize, 1) for _ in range(LOOP_SECONDS)]
+    seconds += [workers["never"]("repeat_mixed", 0.3), auto("repeat_mixed", LOOP_SECONDS)]
     check_fingerprints(case, auto("fingerprints"), "never", workers["never"]("fingerprints"))
     return [case, *(f"{each * 1e3:.2f}" for each in seconds)]
 
@@ -224,8 +224,9 @@ def loops(device: str, divisor: int, pinned: bool) -> None:
     with resident_workers(device, largest, pinned) as workers:
         repay_starts(workers, "gesv", largest)
         by_second = [f"`auto`, second {second + 1}" for second in range(LOOP_SECONDS)]
+        mixed = ["Mixed, `never`", "Mixed, `auto`"]
         table(
-            ["Call, and its mean time in ms", "`never`", "`always`", *by_second],
+            ["Call, and its mean time in ms", "`never`", "`always`", *by_second, *mixed],
             (time_loop(workers, name, order // divisor, skinny) for name, order, skinny in LOOPS),
         )
 

@@ -19,6 +19,7 @@ from harness import Array
 from lapack_workloads import fingerprints
 from scipy.linalg import blas, lapack
 
+THREADED_ORDER = 120  # of a product that the host's BLAS shares out, and Outboard leaves to it
 ASPECT = 16  # a skinny problem's long side over its short one
 # A call, and each operand that it overwrites with the contents that it must start from.
 Problem = tuple[Callable[[], Any], list[tuple[Array, Array]]]
@@ -106,6 +107,19 @@ class Bench:
     def repeat(self, most_calls: int, seconds: float) -> float:
         """The mean time of a call, which includes any trials of the losing side."""
         return statistics.fmean(self.each_time(most_calls, seconds))
+
+    def wake_host(self) -> None:
+        small = self.matrix(THREADED_ORDER, THREADED_ORDER)
+        blas.dgemm(1, small, small)
+
+    def repeat_mixed(self, seconds: float) -> float:
+        """The mean time of a call that follows a threaded one on the host."""
+        end = time.perf_counter() + seconds
+        times: list[float] = []
+        while time.perf_counter() < end:
+            self.wake_host()
+            times.append(self.once())
+        return statistics.fmean(times)
 
     def fingerprints(self) -> list[float]:
         results = self.result if isinstance(self.result, tuple) else [self.result]
