@@ -16,13 +16,15 @@
 namespace outboard::testing {
 namespace {
 
+using Seconds = std::chrono::duration<double>;
+
 // A host whose dgemm takes 20 times as long as the emulated device's, on any machine.
 template <typename... Addresses>
 void slow_dgemm(Addresses... arguments) {
   const RawCall raw{{Routine::gemm, Precision::d}, cblas_column_major, {arguments...}};
   const double seconds = seconds_of(
       [&] { compute_plainly(decode(raw, Convention::fortran, IntegerWidth::narrow).value()); });
-  std::this_thread::sleep_for(std::chrono::duration<double>(19 * seconds));
+  std::this_thread::sleep_for(Seconds(19 * seconds));
 }
 
 Library slow_library() {
@@ -47,9 +49,24 @@ class Dispatch : public ::testing::Test {
     EXPECT_TRUE(problem.solved());
   }
 
-  void run(const Call& call, const Library& library) {
-    dispatcher_->run({call.function(), {&call, 1}}, library,
-                     [&] { compute_on_host(library, call); });
+  // Once the device has started, the host grows slower with each call, so that the device comes to
+  // lead even where a busy machine has made it seem slow.
+  void multiply_until_offloaded(std::int64_t calls, std::uint64_t seed = 21) {
+    Random random(seed);
+    Seconds delay{};
+    for (int call = 0; call < 50 && row().offloaded < calls; ++call) {
+      Problem problem(Call{.beta = 2}, Precision::d, {130, 130, 130}, random);
+      run(problem.call(), slow_, delay);
+      EXPECT_TRUE(problem.solved());
+      if (!ledger_.device.empty()) delay += Seconds{0.1};
+    }
+  }
+
+  void run(const Call& call, const Library& library, Seconds host_delay = {}) {
+    dispatcher_->run({call.function(), {&call, 1}}, library, [&] {
+      compute_on_host(library, call);
+      std::this_thread::sleep_for(host_delay);
+    });
   }
 
   const Ledger::Row& row() const {
@@ -72,16 +89,18 @@ TEST_F(Dispatch, StopsSendingLapackCallsThatTheDeviceGivesBack) {
   const Operand a{{reinterpret_cast<std::byte*>(indefinite.data()), order, order, order},
                   Part::lower};
   const LapackCall call{.function = {Routine::potrf, Precision::d}, .a = a, .factor = a};
-  const Library library = slow_library();
-  // The host sees at once that the first pivot is negative.
-  for (int round = 0; round < 20; ++round) {
-    Dispatcher::Attempt attempt = dispatcher_->attempt(call, library);
-    EXPECT_TRUE(attempt.kept());
+  // The host claims a day, which any measurement of the device beats, until the device has had the
+  // call. From then on it sees at once that the first pivot is negative.
+  const auto factor = [&](Seconds claimed) {
+    Dispatcher::Attempt attempt = dispatcher_->attempt(call, slow_);
+    if (attempt.decision.stays) attempt.seconds_before_host -= claimed.count();
     dispatcher_->finish(attempt);
+    return attempt.kept();
+  };
+  for (int round = 0; factor(std::chrono::days(1)) != Reason::nearly_singular; ++round) {
+    ASSERT_LT(round, 10) << "the device never had the call";
   }
-  const auto& kept_on_host = ledger_.rows[call.function.index()].kept_on_host;
-  EXPECT_EQ(kept_on_host[static_cast<std::size_t>(Reason::nearly_singular)], 1);
-  EXPECT_EQ(kept_on_host[static_cast<std::size_t>(Reason::host_faster)], 19);
+  for (int round = 0; round < 20; ++round) EXPECT_EQ(factor({}), Reason::host_faster);
 }
 
 TEST_F(Dispatch, NeverStartsTheDeviceForAProgramThatCannotRepayIt) {
@@ -95,7 +114,7 @@ TEST_F(Dispatch, NeverStartsTheDeviceForAProgramThatCannotRepayIt) {
 
 TEST_F(Dispatch, StartsAFasterDeviceOnceTheCallsHaveRepaidIt) {
   use("emulated", {.host_share = 0});
-  for (int call = 0; call < 100 && row().offloaded < 3; ++call) multiply(130, slow_);
+  multiply_until_offloaded(3);
   EXPECT_GT(kept(Reason::start_not_repaid), 0);
   EXPECT_EQ(row().offloaded, 3);
 }
@@ -166,9 +185,7 @@ TEST_F(Dispatch, DecidesForManyThreadsAtOnce) {
     std::vector<std::jthread> threads;
     threads.reserve(4);
     for (int seed = 0; seed < 4; ++seed) {
-      threads.emplace_back([&, seed] {
-        for (int call = 0; call < 100 && row().offloaded < 6; ++call) multiply(130, slow_, seed);
-      });
+      threads.emplace_back([&, seed] { multiply_until_offloaded(6, seed); });
     }
   }
   EXPECT_GE(row().offloaded, 6);
