@@ -58,14 +58,24 @@ TEST_F(Builds, NeedNoWritableCache) {
 }
 
 // The device is absent, which shows only when it is started.
-TEST_F(Builds, KeepACallOnTheHostThatRepaysTheStartOnlyOnceTheyAreCached) {
+class OpenClBuilds : public Builds {
+ protected:
+  // Counting loads the drivers, which would otherwise keep the mock cache folder after it is gone.
+  void SetUp() override {
+    try {
+      forecast = load_plugin("opencl").forecast(settings.devices[0]);
+      ASSERT_LT(load_plugin("opencl").count(), 100);
+    } catch (const DeviceError& error) {
+      GTEST_SKIP() << error.what();
+    }
+    Builds::SetUp();
+  }
+
   const Settings settings{.devices = parse_devices("opencl:99")};
   DeviceForecast forecast;
-  try {
-    forecast = load_plugin("opencl").forecast(settings.devices[0]);
-  } catch (const DeviceError& error) {
-    GTEST_SKIP() << error.what();
-  }
+};
+
+TEST_F(OpenClBuilds, KeepACallOnTheHostThatRepaysTheStartOnlyOnceTheyAreCached) {
   const Library library;
   const Job job = job_of(with_shapes({}, Precision::s, {2000, 2000, 2000}), no_cap).value();
   const auto tries_to_start = [&] {
