@@ -63,8 +63,9 @@ class OpenClBuilds : public Builds {
   // Counting loads the drivers, which would otherwise keep the mock cache folder after it is gone.
   void SetUp() override {
     try {
-      forecast = load_plugin("opencl").forecast(settings.devices[0]);
-      ASSERT_LT(load_plugin("opencl").count(), 100);
+      Plugin& plugin = load_plugin("opencl");
+      forecast = plugin.forecast(settings.devices[0]);
+      ASSERT_LT(plugin.count(), 100);
     } catch (const DeviceError& error) {
       GTEST_SKIP() << error.what();
     }

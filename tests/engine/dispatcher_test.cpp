@@ -42,22 +42,20 @@ class Dispatch : public ::testing::Test {
     dispatcher_.emplace(settings, &ledger_);
   }
 
-  void multiply(std::int64_t order, const Library& library, std::uint64_t seed = 21) {
+  void multiply(std::int64_t order, const Library& library, std::uint64_t seed = 21,
+                Seconds host_delay = {}) {
     Random random(seed);
     Problem problem(Call{.beta = 2}, Precision::d, {order, order, order}, random);
-    run(problem.call(), library);
+    run(problem.call(), library, host_delay);
     EXPECT_TRUE(problem.solved());
   }
 
   // Once the device has started, the host grows slower with each call, so that the device comes to
   // lead even where a busy machine has made it seem slow.
   void multiply_until_offloaded(std::int64_t calls, std::uint64_t seed = 21) {
-    Random random(seed);
     Seconds delay{};
     for (int call = 0; call < 50 && row().offloaded < calls; ++call) {
-      Problem problem(Call{.beta = 2}, Precision::d, {130, 130, 130}, random);
-      run(problem.call(), slow_, delay);
-      EXPECT_TRUE(problem.solved());
+      multiply(130, slow_, seed, delay);
       if (!ledger_.device.empty()) delay += Seconds{0.1};
     }
   }
@@ -101,6 +99,9 @@ TEST_F(Dispatch, StopsSendingLapackCallsThatTheDeviceGivesBack) {
     ASSERT_LT(round, 10) << "the device never had the call";
   }
   for (int round = 0; round < 20; ++round) EXPECT_EQ(factor({}), Reason::host_faster);
+  const auto& kept_on_host = ledger_.rows[call.function.index()].kept_on_host;
+  EXPECT_EQ(kept_on_host[static_cast<std::size_t>(Reason::nearly_singular)], 1);
+  EXPECT_GE(kept_on_host[static_cast<std::size_t>(Reason::host_faster)], 20);
 }
 
 TEST_F(Dispatch, NeverStartsTheDeviceForAProgramThatCannotRepayIt) {
