@@ -24,8 +24,8 @@ add_library(outboard_core STATIC
   lapack/norms.cpp lapack/orthogonal.cpp lapack/singular.cpp lapack/steps.cpp
   memory/arena.cpp memory/copy.cpp memory/host_memory.cpp memory/prefault.cpp
   plan/balance.cpp plan/bands.cpp plan/cost.cpp plan/experience.cpp plan/lapack_cost.cpp
-  plan/schedule.cpp plan/sparse_cost.cpp plan/steps.cpp plan/tiling.cpp plan/what_if.cpp
-  plan/work_division.cpp
+  plan/rate_search.cpp plan/schedule.cpp plan/sparse_cost.cpp plan/steps.cpp plan/tiling.cpp
+  plan/what_if.cpp plan/work_division.cpp
   report/render.cpp report/savings.cpp report/session.cpp
   settings/settings.cpp settings/values.cpp
   system/control_groups.cpp system/cores.cpp system/host_description.cpp system/rank.cpp

@@ -10,11 +10,11 @@ add_executable(engine_tests
   call/call_test.cpp
   devices/conformance_test.cpp devices/placement_test.cpp devices/presence_test.cpp
   engine/build_record_test.cpp engine/dispatcher_test.cpp engine/offloader_test.cpp
-  engine/recovery_test.cpp engine/team_test.cpp
+  engine/rate_cache_test.cpp engine/recovery_test.cpp engine/team_test.cpp
   host/host_workspace_test.cpp host/plain_kernels_test.cpp host/sparse_kernels_test.cpp
   lapack/drivers_test.cpp
-  plan/cost_test.cpp plan/schedule_test.cpp plan/sparse_cost_test.cpp plan/spinning_test.cpp
-  plan/what_if_test.cpp plan/work_division_test.cpp
+  plan/cost_test.cpp plan/rate_search_test.cpp plan/schedule_test.cpp plan/sparse_cost_test.cpp
+  plan/spinning_test.cpp plan/what_if_test.cpp plan/work_division_test.cpp
   report/savings_test.cpp
   settings/values_test.cpp
   support/problem.cpp

@@ -19,18 +19,6 @@ DeviceChoice as_set(DeviceChoice choice, const Settings& settings) {
   return choice;
 }
 
-DeviceRates expected_rates(const DeviceForecast& forecast) {
-  DeviceRates rates = recall_rates(forecast.identity).value_or(forecast.rates);
-  for (const Precision precision : precisions) {
-    if (rates.flops[precision] <= 0) rates.flops[precision] = forecast.rates.flops[precision];
-  }
-  // A start may have been cut short by a context that the program already had, or drawn out by a
-  // cold disk.
-  rates.start_seconds = std::clamp(rates.start_seconds, forecast.rates.start_seconds / 2,
-                                   forecast.rates.start_seconds * 4);
-  return rates;
-}
-
 }  // namespace
 
 Accelerator::Accelerator(DeviceChoice choice, const Settings& settings)
@@ -52,7 +40,7 @@ Accelerator::Status Accelerator::status() {
   lock.unlock();
   try {
     const DeviceForecast forecast = load_plugin(choice_.kind).forecast(choice_);
-    const DeviceRates rates = expected_rates(forecast);
+    const DeviceRates rates = expected_rates(forecast.identity, forecast.rates, std::time(nullptr));
     lock.lock();
     if (!looked_) {
       identity_ = forecast.identity;
@@ -166,8 +154,8 @@ void Accelerator::measure(Precision precision) {
   const double before_building = build_seconds(gemm) > 0 ? watch.seconds() : HUGE_VAL;
   // A rate of next to nothing, once remembered, keeps later programs from starting it in vain.
   const double flops =
-      offloader_->has(precision) ? measure_device_flops(*offloader_, precision) : 1;
-  if (flops > 1) note_built(gemm);
+      offloader_->has(precision) ? measure_device_flops(*offloader_, precision) : lacking_precision;
+  if (flops > lacking_precision) note_built(gemm);
   if (flops > 0) now.rates.flops[precision] = flops;
   now.measured_flops[precision] = now.rates.flops[precision];
   if (!link_measured_)
@@ -176,12 +164,13 @@ void Accelerator::measure(Precision precision) {
   // better measurement stands, since a busy moment must not put the device out of the running.
   if (!rank_ && threads_ == 0 && memory_cap_ == Settings{}.max_memory) {
     DeviceRates measured = now.rates;
-    measured.flops = now.measured_flops;
-    const DeviceRates best = remember_rates(identity_, measured);
+    measured.flops = {};
+    measured.flops[precision] = flops;
+    const DeviceRates best = remember_rates(identity_, measured, std::time(nullptr));
     now.rates.latency_seconds = best.latency_seconds;
     now.rates.upload = best.upload;
     now.rates.download = best.download;
-    now.rates.flops[precision] = best.flops[precision];
+    if (flops > 0) now.rates.flops[precision] = best.flops[precision];
   }
   link_measured_ = true;
   const std::lock_guard lock(status_mutex_);

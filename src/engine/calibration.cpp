@@ -1,19 +1,16 @@
 #include "engine/calibration.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <cstring>
 
+#include "plan/rate_search.hpp"
 #include "plan/tiling.hpp"
 #include "system/stopwatch.hpp"
 
 namespace outboard {
 namespace {
 
-// Each measurement grows until it lasts this long, so that a slow device is measured quickly too.
-constexpr double long_enough = 3e-3;
 constexpr std::int64_t most_link_bytes = std::int64_t{32} << 20;
-constexpr std::int64_t largest_order = 2048;
 // Every byte the same gives an ordinary number in each precision.
 constexpr int filler = 0x3f;
 
@@ -53,19 +50,23 @@ void measure_link(Offloader& offloader, DeviceRates& rates) {
       const Schedule schedule = transfers_only(direction, each, pieces);
       return best_of_two([&] { run_or_throw(schedule, queues, stager, workspace.data()); });
     };
-    // A call is three round trips, and some planning.
-    rates.latency_seconds = 4 * seconds_for(Direction::up, piece.block({0, 1}, {0, 1}), 1);
+    const auto round_trip = [&] {
+      return seconds_for(Direction::up, piece.block({0, 1}, {0, 1}), 1);
+    };
+    const double first_round_trip = round_trip();
 
     // Downloads go first, so that the pages exist when the uploads read them.
     std::int64_t pieces = 1;
     double seconds = seconds_for(Direction::down, piece, pieces);
-    while (seconds < long_enough && 4 * pieces * piece.bytes() <= most_link_bytes) {
+    while (4 * seconds < longest_wait && 4 * pieces * piece.bytes() <= most_link_bytes) {
       seconds = seconds_for(Direction::down, piece, pieces *= 4);
     }
     const auto bytes = static_cast<double>(pieces * piece.bytes());
     // The first of those two runs made the pages, and one timing alone may be twice the true one.
     rates.download = bytes / std::min(seconds, seconds_for(Direction::down, piece, pieces));
     rates.upload = bytes / seconds_for(Direction::up, piece, pieces);
+    // A call is three round trips, and some planning. One busy moment seldom spoils both timings.
+    rates.latency_seconds = 4 * std::min(first_round_trip, round_trip());
   });
 }
 
@@ -73,23 +74,17 @@ double measure_device_flops(Offloader& offloader, Precision precision) try {
   return offloader.exclusively([&](Device&, Queues& queues, Stager&, Workspace& workspace) {
     const std::int64_t limit = workspace.take_stock();
     Queue& queue = *queues.compute.front();
-    double rate = 0;
-    double before = HUGE_VAL;
-    for (std::int64_t order = 32; order <= largest_order; order *= 4) {
+    return search_rate([&](std::int64_t order) -> TimedProduct {
       const std::int64_t bytes = 2 * order * order * element_bytes(precision);
-      if (bytes > limit || !workspace.reserve(bytes)) break;
+      if (bytes > limit || !workspace.reserve(bytes)) return {};
       const Call call = square_product(workspace.data(), precision, order);
       const double seconds = best_of_two([&] {
         queue.compute(call);
         queue.drain();
         queue.pending();  // throws if it failed
       });
-      rate = call.flops() / seconds;
-      // A short time that hardly grows is the driver's latency.
-      if (seconds > long_enough || (seconds > long_enough / 8 && seconds > 4 * before)) break;
-      before = seconds;
-    }
-    return rate;
+      return {call.flops(), seconds};
+    });
   });
 } catch (const VendorOutOfMemory&) {
   return 0;

@@ -1,12 +1,9 @@
 #include "engine/dispatcher.hpp"
 
 #include <cfenv>
-#include <filesystem>
-#include <fstream>
 #include <thread>
 
 #include "call/arguments.hpp"
-#include "engine/rate_cache.hpp"
 #include "host/host_blas.hpp"
 #include "host/plain_kernels.hpp"
 #include "support/devices.hpp"
@@ -214,21 +211,6 @@ TEST_F(Dispatch, KeepsACallUnderDirectedRounding) {
   run(Problem(Call{}, Precision::d, {130, 130, 130}, random).call(), plain_);
   std::fesetround(FE_TONEAREST);
   EXPECT_EQ(kept(Reason::rounding), 1);
-}
-
-TEST(RateCache, KeepsTheBestRatesAndIgnoresDamage) {
-  std::string folder = ::testing::TempDir() + "outboard-XXXXXX";
-  setenv("XDG_CACHE_HOME", mkdtemp(folder.data()), 1);
-  EXPECT_FALSE(recall_rates("card"));
-  remember_rates("card", {.start_seconds = 9, .upload = 4, .download = 4});
-  remember_rates("card", {.start_seconds = 1, .upload = 2, .download = 8});
-  const DeviceRates rates = recall_rates("card").value();
-  EXPECT_EQ(std::tuple(rates.start_seconds, rates.upload, rates.download), std::tuple(5, 4, 8));
-  EXPECT_FALSE(recall_rates("another card"));
-  std::ofstream(std::filesystem::directory_iterator(folder + "/outboard")->path()) << "{\"upl";
-  EXPECT_FALSE(recall_rates("card"));
-  std::filesystem::remove_all(folder);
-  unsetenv("XDG_CACHE_HOME");
 }
 
 }  // namespace
