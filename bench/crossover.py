@@ -213,7 +213,8 @@ def time_loop(workers: Workers, routine: str, order: int, skinny: bool) -> list[
     # The loop begins with the host's threads spinning, wherever the last one ended.
     auto("wake_host")
     seconds += [auto("repeat", sys.maxsize, 1) for _ in range(LOOP_SECONDS)]
-    seconds += [workers["never"]("repeat_mixed", 0.3), auto("repeat_mixed", LOOP_SECONDS)]
+    for mode, mixed_seconds in (("never", 0.3), ("auto", LOOP_SECONDS)):
+        seconds.append(workers[mode]("repeat", sys.maxsize, mixed_seconds, True))
     check_fingerprints(case, auto("fingerprints"), "never", workers["never"]("fingerprints"))
     return [case, *(f"{each * 1e3:.2f}" for each in seconds)]
 

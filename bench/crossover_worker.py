@@ -97,29 +97,23 @@ class Bench:
         self.result = self.call()
         return time.perf_counter() - start
 
-    def each_time(self, most_calls: int, seconds: float) -> list[float]:
-        end = time.perf_counter() + seconds
-        times = [self.once()]
-        while len(times) < most_calls and time.perf_counter() < end:
-            times.append(self.once())
-        return times
-
-    def repeat(self, most_calls: int, seconds: float) -> float:
-        """The mean time of a call, which includes any trials of the losing side."""
-        return statistics.fmean(self.each_time(most_calls, seconds))
-
     def wake_host(self) -> None:
         small = self.matrix(THREADED_ORDER, THREADED_ORDER)
         blas.dgemm(1, small, small)
 
-    def repeat_mixed(self, seconds: float) -> float:
-        """The mean time of a call that follows a threaded one on the host."""
+    def each_time(self, most_calls: int, seconds: float, mixed: bool = False) -> list[float]:
+        """In a mixed loop, each call follows a threaded one on the host."""
         end = time.perf_counter() + seconds
         times: list[float] = []
-        while time.perf_counter() < end:
-            self.wake_host()
+        while not times or (len(times) < most_calls and time.perf_counter() < end):
+            if mixed:
+                self.wake_host()
             times.append(self.once())
-        return statistics.fmean(times)
+        return times
+
+    def repeat(self, most_calls: int, seconds: float, mixed: bool = False) -> float:
+        """The mean time of a call, which includes any trials of the losing side."""
+        return statistics.fmean(self.each_time(most_calls, seconds, mixed))
 
     def fingerprints(self) -> list[float]:
         results = self.result if isinstance(self.result, tuple) else [self.result]
