@@ -148,7 +148,8 @@ void Accelerator::start_solver() {
 void Accelerator::measure(Precision precision) {
   const Stopwatch watch;
   Status now = status();
-  if (!link_measured_) measure_link(*offloader_, now.rates);
+  const bool is_first = !link_measured_;
+  if (is_first) link_measured_ = measure_link(*offloader_, now.rates);
   // Building gemm's kernels is counted apart from the start.
   const std::size_t gemm = Function{Routine::gemm, precision}.index();
   const double before_building = build_seconds(gemm) > 0 ? watch.seconds() : HUGE_VAL;
@@ -158,24 +159,29 @@ void Accelerator::measure(Precision precision) {
   if (flops > lacking_precision) note_built(gemm);
   if (flops > 0) now.rates.flops[precision] = flops;
   now.measured_flops[precision] = now.rates.flops[precision];
-  if (!link_measured_)
+  if (is_first)
     now.rates.start_seconds = start_seconds_ + std::min(watch.seconds(), before_building);
-  // Rates under the user's limits, or a rank's, say little about the device. Otherwise an earlier,
-  // better measurement stands, since a busy moment must not put the device out of the running.
-  if (!rank_ && threads_ == 0 && memory_cap_ == Settings{}.max_memory) {
-    DeviceRates measured = now.rates;
-    measured.flops = {};
-    measured.flops[precision] = flops;
-    const DeviceRates best = remember_rates(identity_, measured, std::time(nullptr));
-    now.rates.latency_seconds = best.latency_seconds;
-    now.rates.upload = best.upload;
-    now.rates.download = best.download;
-    if (flops > 0) now.rates.flops[precision] = best.flops[precision];
-  }
-  link_measured_ = true;
+  if (link_measured_ && flops > 0) pool_with_earlier(now.rates, precision);
   const std::lock_guard lock(status_mutex_);
   status_.rates = now.rates;
   status_.measured_flops = now.measured_flops;
+}
+
+// An earlier, better measurement stands, since a busy moment must not put the device out of the
+// running. But under the user's limits, or a rank's, it would promise too much.
+void Accelerator::pool_with_earlier(DeviceRates& rates, Precision precision) const {
+  DeviceRates measured = rates;
+  measured.flops = {};
+  measured.flops[precision] = rates.flops[precision];
+  if (rank_ || threads_ != 0 || memory_cap_ != Settings{}.max_memory) {
+    renew_rates(identity_, measured, std::time(nullptr));
+    return;
+  }
+  const DeviceRates best = remember_rates(identity_, measured, std::time(nullptr));
+  rates.latency_seconds = best.latency_seconds;
+  rates.upload = best.upload;
+  rates.download = best.download;
+  rates.flops[precision] = best.flops[precision];
 }
 
 void Accelerator::give_up(Reason reason, const std::string& problem) {

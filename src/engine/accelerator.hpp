@@ -81,6 +81,7 @@ class Accelerator {
   void apply_memory_cap();
   void start_solver();
   void measure(Precision precision);
+  void pool_with_earlier(DeviceRates& rates, Precision precision) const;
   void give_up(Reason reason, const std::string& problem);
 
   const DeviceChoice choice_;

@@ -39,13 +39,13 @@ Schedule transfers_only(Direction direction, const Matrix& piece, std::int64_t p
 
 }  // namespace
 
-void measure_link(Offloader& offloader, DeviceRates& rates) {
-  offloader.exclusively([&](Device&, Queues& queues, Stager& stager, Workspace& workspace) {
+bool measure_link(Offloader& offloader, DeviceRates& rates) {
+  return offloader.exclusively([&](Device&, Queues& queues, Stager& stager, Workspace& workspace) {
     const std::int64_t elements =
         std::min(slot_bytes / 4, workspace.take_stock()) / element_bytes(Precision::d);
     const HostMemory memory(most_link_bytes);
     const Matrix piece{memory.data(), elements, 1, elements, Precision::d};
-    if (elements == 0 || !workspace.reserve(piece.bytes())) return;
+    if (elements == 0 || !workspace.reserve(piece.bytes())) return false;
     const auto seconds_for = [&](Direction direction, const Matrix& each, std::int64_t pieces) {
       const Schedule schedule = transfers_only(direction, each, pieces);
       return best_of_two([&] { run_or_throw(schedule, queues, stager, workspace.data()); });
@@ -58,7 +58,7 @@ void measure_link(Offloader& offloader, DeviceRates& rates) {
     // Downloads go first, so that the pages exist when the uploads read them.
     std::int64_t pieces = 1;
     double seconds = seconds_for(Direction::down, piece, pieces);
-    while (4 * seconds < longest_wait && 4 * pieces * piece.bytes() <= most_link_bytes) {
+    while (2 * seconds < longest_wait && 4 * pieces * piece.bytes() <= most_link_bytes) {
       seconds = seconds_for(Direction::down, piece, pieces *= 4);
     }
     const auto bytes = static_cast<double>(pieces * piece.bytes());
@@ -67,6 +67,7 @@ void measure_link(Offloader& offloader, DeviceRates& rates) {
     rates.upload = bytes / seconds_for(Direction::up, piece, pieces);
     // A call is three round trips, and some planning. One busy moment seldom spoils both timings.
     rates.latency_seconds = 4 * std::min(first_round_trip, round_trip());
+    return true;
   });
 }
 

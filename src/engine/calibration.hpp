@@ -1,4 +1,4 @@
-// Short measurements of this machine's rates, some tens of milliseconds in all.
+// Short measurements of this machine's rates, some tens of milliseconds in all on an idle one.
 #pragma once
 
 #include <cstdint>
@@ -10,8 +10,9 @@
 
 namespace outboard {
 
-// Fills in the latency and the rates of the link. Throws if the device fails.
-void measure_link(Offloader& offloader, DeviceRates& rates);
+// Fills in the latency and the rates of the link; false if the device has no room. Throws if it
+// fails.
+bool measure_link(Offloader& offloader, DeviceRates& rates);
 
 // The rate of gemm on resident data; zero if the device has no room. Throws if it fails.
 double measure_device_flops(Offloader& offloader, Precision precision);

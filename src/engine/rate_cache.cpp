@@ -115,4 +115,11 @@ DeviceRates remember_rates(const std::string& identity, const DeviceRates& rates
   return best;
 }
 
+void renew_rates(const std::string& identity, DeviceRates rates, std::time_t now) noexcept {
+  const std::optional<RateRecord> record = recall(identity);
+  if (!record) return;
+  rates.start_seconds = record->rates.start_seconds;
+  remember_rates(identity, rates, now);
+}
+
 }  // namespace outboard

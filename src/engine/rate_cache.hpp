@@ -27,4 +27,8 @@ DeviceRates expected_rates(const std::string& identity, const DeviceRates& assum
 DeviceRates remember_rates(const std::string& identity, const DeviceRates& rates,
                            std::time_t now) noexcept;
 
+// The same for rates that were measured under limits, and so may improve or confirm what is
+// remembered, but are not worth keeping on their own.
+void renew_rates(const std::string& identity, DeviceRates rates, std::time_t now) noexcept;
+
 }  // namespace outboard

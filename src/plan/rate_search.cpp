@@ -1,6 +1,7 @@
 #include "plan/rate_search.hpp"
 
 #include <algorithm>
+#include <optional>
 
 namespace outboard {
 namespace {
@@ -24,12 +25,18 @@ double search_rate(const std::function<TimedProduct(std::int64_t order)>& time_p
     best = std::max(best, flops / seconds);
     return seconds;
   };
+  std::optional<double> at_half_order;
   for (std::int64_t order = first_trial_order;;) {
     const double seconds = trial(order);
     if (seconds > longest_wait || order == last_trial_order) return best;
     const bool past_latency = seconds > past_latency_seconds;
-    if (past_latency && grew_with_the_work(trial(order / 2), seconds)) return best;
-    order = std::min(order * (past_latency ? 2 : 4), last_trial_order);
+    if (past_latency) {
+      if (!at_half_order) at_half_order = trial(order / 2);
+      if (grew_with_the_work(*at_half_order, seconds)) return best;
+    }
+    const bool doubles = past_latency || 4 * order > last_trial_order;
+    at_half_order = doubles ? std::optional(seconds) : std::nullopt;
+    order *= doubles ? 2 : 4;
   }
 }
 

@@ -58,6 +58,17 @@ TEST_F(RateCache, RenewsOnlyWhatIsMeasuredAgain) {
   EXPECT_EQ(rates.upload, 10);
 }
 
+TEST_F(RateCache, LetsRatesUnderLimitsConfirmARecordButNotBeginOne) {
+  const DeviceRates limited{7, 1, 5, 5, {{0, 2}}};
+  renew_rates("card", limited, noon);
+  EXPECT_EQ(expected(noon).flops[Precision::d], 50);
+  remember(Precision::d, 3, 10, noon);
+  renew_rates("card", limited, noon + 100 * minute);
+  const DeviceRates rates = expected(noon + 150 * minute);
+  EXPECT_EQ(std::tuple(rates.start_seconds, rates.upload, rates.flops[Precision::d]),
+            std::tuple(2, 10, 3));
+}
+
 TEST_F(RateCache, NeverExpectsAPrecisionThatTheCardLacks) {
   remember(Precision::d, lacking_precision, 10, noon);
   EXPECT_EQ(expected(noon + 1000 * minute).flops[Precision::d], lacking_precision);

@@ -60,6 +60,7 @@ TEST(RateSearch, SeesThroughASpellOfWaiting) {
           // The largest trial cannot show more than its work over the wait.
           const double visible = std::min(rate, 2 * std::pow(2048, 3) / wait);
           EXPECT_GT(device.measured(), visible / 4) << rate << ' ' << wait << ' ' << first;
+          EXPECT_LT(device.spent, 0.2) << rate << ' ' << wait << ' ' << first;
         }
       }
     }
