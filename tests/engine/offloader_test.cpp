@@ -7,6 +7,7 @@
 #include "engine/division.hpp"
 #include "host/plain_kernels.hpp"
 #include "support/devices.hpp"
+#include "support/pin.hpp"
 #include "support/problem.hpp"
 
 namespace outboard::testing {
@@ -21,19 +22,6 @@ class Offload : public OnEachDevice {
     EXPECT_TRUE(problem.solved()) << "with host share " << share;
     return outcome;
   }
-
-  // Pins a problem's operands while it exists.
-  struct Pin {
-    Pin(Offloader& owner, Problem& problem) : offloader(owner), start(problem.storage().data()) {
-      offloader.exclusively(
-          [&](Device& device, auto&...) { device.pin(start, std::ssize(problem.storage())); });
-    }
-    ~Pin() {
-      offloader.exclusively([&](Device& device, auto&...) { device.unpin(start); });
-    }
-    Offloader& offloader;
-    std::byte* start;
-  };
 
   // On a copy of the operands in whatever pinned memory the device has.
   static Traffic run_pinned(Offloader& offloader, Problem& problem) {

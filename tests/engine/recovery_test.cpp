@@ -2,6 +2,7 @@
 #include "engine/division.hpp"
 #include "host/plain_kernels.hpp"
 #include "support/devices.hpp"
+#include "support/pin.hpp"
 #include "support/problem.hpp"
 
 namespace outboard::testing {
@@ -14,9 +15,9 @@ struct Trial {
 };
 
 Outcome run_with_fault(Problem& problem, const Trial& trial, int operation) {
-  auto device = start_device("emulated:fail_at=" + std::to_string(operation));
-  if (trial.pinned) device->pin(problem.storage().data(), std::ssize(problem.storage()));
-  Offloader offloader(std::move(device), 1, trial.cap);
+  Offloader offloader(start_device("emulated:fail_at=" + std::to_string(operation)), 1, trial.cap);
+  std::optional<Pin> pin;
+  if (trial.pinned) pin.emplace(offloader, problem);
   problem.reset();
   Outcome outcome = run_divided(problem.call(), offloader, {}, trial.share);
   if (outcome.untouched) compute_plainly(problem.call());
