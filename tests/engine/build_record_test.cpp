@@ -15,11 +15,6 @@ constexpr Function strsm_function{Routine::trsm, Precision::s};
 
 class Builds : public OnMockMachine {
  protected:
-  void SetUp() override {
-    OnMockMachine::SetUp();
-    set("XDG_CACHE_HOME", root.c_str());
-  }
-
   BuildRecord& next_process(const std::string& identity = "a card") {
     records_.emplace_back().open(identity, {.first_seconds = 2, .cached_seconds = 0.125});
     return records_.back();

@@ -11,11 +11,6 @@ constexpr DeviceRates modest_card{2, 0.5, 100, 100, {{50, 50, 50, 50}}};
 
 class RateCache : public OnMockMachine {
  protected:
-  void SetUp() override {
-    OnMockMachine::SetUp();
-    set("XDG_CACHE_HOME", root.c_str());
-  }
-
   static void remember(Precision precision, double flops, double link, std::time_t when) {
     DeviceRates rates{2, 100 / link, link, link};
     rates.flops[precision] = flops;

@@ -11,10 +11,13 @@
 
 namespace outboard::testing {
 
-// A test with a folder of its own, whose changes to the environment are undone.
+// A test with a folder of its own, which is its cache too. Changes to the environment are undone.
 class OnMockMachine : public ::testing::Test {
  protected:
-  void SetUp() override { ASSERT_NE(mkdtemp(root.data()), nullptr); }
+  void SetUp() override {
+    ASSERT_NE(mkdtemp(root.data()), nullptr);
+    set("XDG_CACHE_HOME", root.c_str());
+  }
   void TearDown() override {
     std::filesystem::remove_all(root);
     for (const auto& [name, value] : saved_)
