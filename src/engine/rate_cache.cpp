@@ -47,6 +47,16 @@ void take_better_link(DeviceRates& rates, const DeviceRates& other) {
   rates.download = std::max(rates.download, other.download);
 }
 
+void take_better_rates(RateRecord& record, const DeviceRates& measured, std::time_t now) {
+  take_better_link(record.rates, measured);
+  for (const Precision precision : precisions) {
+    if (measured.flops[precision] == 0) continue;
+    double& flops = record.rates.flops[precision];
+    flops = std::max(flops, measured.flops[precision]);
+    record.measured_at[static_cast<std::size_t>(precision)] = now;
+  }
+}
+
 std::optional<RateRecord> recall(const std::string& identity) noexcept {
   try {
     std::ifstream file(file_for(identity));
@@ -103,23 +113,17 @@ DeviceRates expected_rates(const std::string& identity, const DeviceRates& assum
 DeviceRates remember_rates(const std::string& identity, const DeviceRates& rates,
                            std::time_t now) noexcept {
   RateRecord record = recall(identity).value_or(RateRecord{rates});
-  DeviceRates& best = record.rates;
-  best.start_seconds = (best.start_seconds + rates.start_seconds) / 2;
-  take_better_link(best, rates);
-  for (const Precision precision : precisions) {
-    if (rates.flops[precision] == 0) continue;
-    best.flops[precision] = std::max(best.flops[precision], rates.flops[precision]);
-    record.measured_at[static_cast<std::size_t>(precision)] = now;
-  }
+  record.rates.start_seconds = (record.rates.start_seconds + rates.start_seconds) / 2;
+  take_better_rates(record, rates, now);
   store(identity, record);
-  return best;
+  return record.rates;
 }
 
-void renew_rates(const std::string& identity, DeviceRates rates, std::time_t now) noexcept {
-  const std::optional<RateRecord> record = recall(identity);
+void renew_rates(const std::string& identity, const DeviceRates& rates, std::time_t now) noexcept {
+  std::optional<RateRecord> record = recall(identity);
   if (!record) return;
-  rates.start_seconds = record->rates.start_seconds;
-  remember_rates(identity, rates, now);
+  take_better_rates(*record, rates, now);
+  store(identity, *record);
 }
 
 }  // namespace outboard

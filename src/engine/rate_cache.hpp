@@ -29,6 +29,6 @@ DeviceRates remember_rates(const std::string& identity, const DeviceRates& rates
 
 // The same for rates that were measured under limits, and so may improve or confirm what is
 // remembered, but are not worth keeping on their own.
-void renew_rates(const std::string& identity, DeviceRates rates, std::time_t now) noexcept;
+void renew_rates(const std::string& identity, const DeviceRates& rates, std::time_t now) noexcept;
 
 }  // namespace outboard
