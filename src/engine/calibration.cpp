@@ -58,7 +58,7 @@ bool measure_link(Offloader& offloader, DeviceRates& rates) {
     // Downloads go first, so that the pages exist when the uploads read them.
     std::int64_t pieces = 1;
     double seconds = seconds_for(Direction::down, piece, pieces);
-    while (2 * seconds < longest_wait && 4 * pieces * piece.bytes() <= most_link_bytes) {
+    while (seconds < longest_wait && 4 * pieces * piece.bytes() <= most_link_bytes) {
       seconds = seconds_for(Direction::down, piece, pieces *= 4);
     }
     const auto bytes = static_cast<double>(pieces * piece.bytes());

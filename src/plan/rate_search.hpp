@@ -8,7 +8,7 @@
 namespace outboard {
 
 // A shorter time may be no more than a wait for a busy device or core.
-inline constexpr double longest_wait = 25e-3;
+inline constexpr double longest_wait = 16e-3;
 
 // The default stands for one that has no room.
 struct TimedProduct {
