@@ -4,7 +4,6 @@
 
 #include "memory/copy.hpp"
 #include "plan/tiling.hpp"
-#include "system/stopwatch.hpp"
 #include "system/threads.hpp"
 
 namespace outboard {
@@ -13,15 +12,21 @@ namespace {
 // Less than this takes the caller less time to copy than the workers take to wake.
 constexpr std::int64_t bytes_worth_workers = 1 << 20;
 // Up to this much, a call is mostly the wait for its first and last copies, so workers share each.
-// In a longer one that only adds chances to lose a core in the middle of a copy.
 constexpr std::int64_t most_brief_bytes = 128 << 20;
+// Up to this much, sharing pays only while the workers keep their cores, since it adds chances to
+// lose one in the middle of a copy. In a longer call it gains nothing.
+constexpr std::int64_t most_middling_bytes = 512 << 20;
+// A worker that takes this long over a share, or twice that over a whole copy, has lost its core.
+constexpr double held_up_seconds = 1.5e-3;
+// Whatever took it, usually a spinning thread of the host's BLAS, may go on for this long.
+constexpr double crowded_seconds = 0.15;
 constexpr std::int64_t share_bytes = 64 << 10;
 
 // An idle worker watches for the next copy this long before it sleeps. In a long call, any longer
 // uses up its share of a core on which one of the host BLAS's threads is spinning, as they do after
 // each call.
-double watch_seconds(bool brief) {
-  return brief ? 100e-6 : 20e-6;
+double watch_seconds(bool sharing) {
+  return sharing ? 100e-6 : 20e-6;
 }
 
 // With more workers than this, the caller's time is better spent keeping the device fed.
@@ -74,6 +79,11 @@ Matrix Stager::view(Direction direction, std::int64_t slot, const Matrix& like) 
   return {memory_.data() + index * slot_bytes, like.rows, like.columns, like.rows, like.precision};
 }
 
+bool Stager::sharing() const {
+  return bytes_ <= most_brief_bytes ||
+         (bytes_ <= most_middling_bytes && age_.seconds() > crowded_until_);
+}
+
 void Stager::start(Direction direction, std::int64_t slot, const Matrix& host, Part part) {
   Lane& own = lane(direction);
   Job& job = own.jobs[slot];
@@ -81,7 +91,7 @@ void Stager::start(Direction direction, std::int64_t slot, const Matrix& host, P
   job.to = direction == Direction::up ? pinned : host;
   job.from = direction == Direction::up ? host : pinned;
   job.part = part;
-  const std::int64_t limit = active_ && brief_ ? std::min(host.columns, most_shares) : 1;
+  const std::int64_t limit = active_ && sharing() ? std::min(host.columns, most_shares) : 1;
   const std::int64_t shares = std::clamp<std::int64_t>(host.bytes() / share_bytes, 1, limit);
   job.begun = 0;
   job.unfinished = job.shares = shares;
@@ -119,7 +129,7 @@ void Stager::keep_workers_off_this_core() {
 }
 
 void Stager::begin(std::int64_t bytes) {
-  brief_ = bytes <= most_brief_bytes;
+  bytes_ = bytes;
   active_ = bytes >= bytes_worth_workers;
   if (active_) keep_workers_off_this_core();
 }
@@ -163,7 +173,10 @@ bool Stager::run_one() {
       if (!each.taken.compare_exchange_weak(next, next + 1)) continue;
       const auto column = [&](std::int64_t share) { return job.from.columns * share / job.shares; };
       const std::int64_t own = job.begun++;
+      const Stopwatch copying;
       copy_columns(job.to, job.from, job.part, {column(own), column(own + 1)});
+      if (copying.seconds() > (job.shares > 1 ? 1 : 2) * held_up_seconds)
+        crowded_until_ = age_.seconds() + crowded_seconds;
       --job.unfinished;
       return true;
     }
@@ -175,7 +188,7 @@ void Stager::work(bool pages_first) {
   prefer_short_time_slices();
   while (true) {
     for (Stopwatch idle;
-         prefault_.pending() || (active_ && idle.seconds() < watch_seconds(brief_));) {
+         prefault_.pending() || (active_ && idle.seconds() < watch_seconds(sharing()));) {
       if ((pages_first && prefault_.step()) || run_one() || prefault_.step()) idle = {};
       relax();
     }

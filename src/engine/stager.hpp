@@ -13,6 +13,7 @@
 #include "memory/host_memory.hpp"
 #include "memory/prefault.hpp"
 #include "system/cores.hpp"
+#include "system/stopwatch.hpp"
 
 namespace outboard {
 
@@ -95,6 +96,7 @@ class Stager {
   void stop_workers();
   void keep_workers_off_this_core();
   void wake(std::int64_t workers);
+  bool sharing() const;
   bool has_work() const;
   bool run_one();
   void work(bool pages_first);
@@ -108,8 +110,10 @@ class Stager {
   std::mutex mutex_;
   std::condition_variable wake_;
   std::atomic<int> sleepers_ = 0;
-  std::atomic<bool> active_ = false;  // a new copy wakes workers
-  std::atomic<bool> brief_ = false;
+  std::atomic<bool> active_ = false;     // a new copy wakes workers
+  std::atomic<std::int64_t> bytes_ = 0;  // of this call
+  const Stopwatch age_;
+  std::atomic<double> crowded_until_ = 0;  // an age
   bool stopping_ = false;
   std::vector<std::thread> workers_;
 };
