@@ -51,7 +51,7 @@ def test_the_gpu_is_used_again_after_another_process_has_filled_it(outboard, gpu
         import cases, client, soak
         def offloaded():
             return sum(row["offloaded"] for row in client.report()["routines"])
-        kinds = [cases.product, cases.gram, cases.triangular, cases.solve, cases.eigh]
+        kinds = [cases.product, cases.gram, cases.triangular, cases.solve, cases.eigh, cases.sparse]
         for kind in cases.product, cases.solve:
             soak.run_case([kind], 3, 1500)
         a = client.whole_numbers(300, 300)
@@ -59,16 +59,21 @@ def test_the_gpu_is_used_again_after_another_process_has_filled_it(outboard, gpu
         leave = soak.start_hog()
         # Each of these needs kernels that have not been loaded.
         leave(2**21)
+        for _ in range(2):
+            soak.run_case([cases.sparse], 0, 400)
         for seed in range(60):
             soak.run_case(kinds, seed, 400)
         assert client.square(there, c, 300) in (0, client.OUT_OF_MEMORY), client.message()
         leave(2**40)
         assert client.square(there, c, 300) == 0, client.message()
         assert (client.fetched(c, a.shape) == a @ a).all()
-        before = offloaded()
-        for seed in range(20):
+        # Kernels that found no memory may fail again, which must not cost the others the GPU.
+        for seed in range(60):
             soak.run_case(kinds, seed, 400)
-        assert offloaded() >= before + 20
+        before = offloaded()
+        for kind in cases.product, cases.solve:
+            soak.run_case([kind], 3, 1500)
+        assert offloaded() == before + 2
     """
     env = {"PYTHONPATH": f"{HERE}:{CLIENT['PYTHONPATH']}"}
     report = outboard.python(gpu, source, env=env).report

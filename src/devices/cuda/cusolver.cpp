@@ -39,7 +39,8 @@ void* Cusolver::find(const std::string& name) const {
 // A fault of the GPU itself shows in the next call to the driver.
 void Cusolver::check(cusolverStatus_t status, const std::string& name) {
   if (status == CUSOLVER_STATUS_SUCCESS) return;
-  throw Declined(status == CUSOLVER_STATUS_ALLOC_FAILED ? Reason::device_full : Reason::unsupported,
+  const bool full = failed_for_want_of_memory(status == CUSOLVER_STATUS_ALLOC_FAILED);
+  throw Declined(full ? Reason::device_full : Reason::unsupported,
                  fmt::format("cusolverDn{} returned status {}", name, static_cast<int>(status)));
 }
 

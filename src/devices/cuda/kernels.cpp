@@ -47,13 +47,14 @@ template <typename... Arguments>
 void Kernels::launch(const char* name, const Matrix& covered, Arguments... arguments) const {
   const Driver& api = driver();
   CUfunction function = nullptr;
-  api.check(api.cuModuleGetFunction(&function, module_, name), "finding a kernel");
+  api.check_kernel(api.cuModuleGetFunction(&function, module_, name), "finding a kernel");
   const std::int64_t tiles =
       divide_up(covered.rows, tile_edge) * divide_up(covered.columns, tile_edge);
   std::array<void*, sizeof...(arguments)> addresses{&arguments...};
-  api.check(api.cuLaunchKernel(function, std::min(tiles, most_blocks), 1, 1, tile_edge,
-                               tile_edge / tile_passes, 1, 0, stream_, addresses.data(), nullptr),
-            "launching a kernel");
+  api.check_kernel(
+      api.cuLaunchKernel(function, std::min(tiles, most_blocks), 1, 1, tile_edge,
+                         tile_edge / tile_passes, 1, 0, stream_, addresses.data(), nullptr),
+      "launching a kernel");
 }
 
 void Kernels::copy(const Matrix& to, const Matrix& from, const Change& change) const {

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <atomic>
 
 #include "devices/cuda/toolkit.hpp"
 
@@ -93,15 +94,21 @@ void Driver::check(CUresult result, const char* action) const {
   throw DeviceError(message);
 }
 
+void Driver::check_kernel(CUresult result, const char* action) const {
+  try {
+    check(result, action);
+  } catch (const DeviceError& error) {
+    const bool refused = result == CUDA_ERROR_OUT_OF_MEMORY;
+    if ((refused || result == CUDA_ERROR_UNKNOWN) && failed_for_want_of_memory(refused))
+      throw VendorOutOfMemory(error.what());
+    throw;
+  }
+}
+
 void Blas::check(cublasStatus_t status, const char* action) const {
   if (status == CUBLAS_STATUS_SUCCESS) return;
   const std::string message = fmt::format("cuBLAS, {}: {}", action, cublasGetStatusString(status));
-  // A kernel is loaded at its first use, and cuBLAS does not say why that failed.
-  constexpr std::size_t room_for_kernels = 128 << 20;
-  std::size_t free = 0;
-  std::size_t total = 0;
-  const bool sound = driver().cuMemGetInfo(&free, &total) == CUDA_SUCCESS;
-  if (sound && (status == CUBLAS_STATUS_ALLOC_FAILED || free < room_for_kernels))
+  if (failed_for_want_of_memory(status == CUBLAS_STATUS_ALLOC_FAILED))
     throw VendorOutOfMemory(message);
   throw DeviceError(message);
 }
@@ -122,6 +129,18 @@ const Blas& blas() {
 
 void* open_solver() {
   return toolkit().open_solver();
+}
+
+// A kernel is loaded at its first use, and the libraries do not say why that failed. One that found
+// no memory may go on failing when there is room again, with the driver's "unknown error".
+bool failed_for_want_of_memory(bool allocation_failed) {
+  constexpr std::size_t room_for_kernels = 128 << 20;
+  static std::atomic<bool> has_run_out = false;
+  std::size_t free = 0;
+  std::size_t total = 0;
+  if (driver().cuMemGetInfo(&free, &total) != CUDA_SUCCESS) return false;  // the GPU has faulted
+  if (allocation_failed || free < room_for_kernels) has_run_out = true;
+  return has_run_out;
 }
 
 const void* code_for_driver(const void* own, const void* earlier) {

@@ -25,7 +25,7 @@ const void* sparse_code() {
 // The driver loads a kernel at its first launch, so either step may find that it cannot.
 void check_loading(CUresult result, const char* action) {
   try {
-    driver().check(result, action);
+    driver().check_kernel(result, action);
   } catch (const DeviceError& error) {
     if (result != CUDA_ERROR_NO_BINARY_FOR_GPU && result != CUDA_ERROR_INVALID_IMAGE &&
         result != CUDA_ERROR_UNSUPPORTED_PTX_VERSION && result != CUDA_ERROR_JIT_COMPILER_NOT_FOUND)
