@@ -64,9 +64,9 @@ OUTBOARD_API outboard_status outboard_sparse_free(outboard_sparse* matrix);
 OUTBOARD_API outboard_status outboard_sparse_update(outboard_sparse* matrix, const void* values);
 
 // The first transposed product of a general matrix makes a transposed copy of it. A matrix never
-// leaves its device. With no room there for that copy, for x and y, or for a kernel, this gives
-// OUT_OF_MEMORY. The matrix stays usable, but in the last case a resident y may be half written. If
-// the device has failed, or in a forked child, it can only be freed.
+// leaves its device. With no room there for that copy, or for x and y, this gives OUT_OF_MEMORY and
+// changes nothing. No room for a kernel gives that status too, but a resident y may then be half
+// written. If the device has failed, or in a forked child, the matrix can only be freed.
 OUTBOARD_API outboard_status outboard_sparse_multiply(char trans, const void* alpha,
                                                       outboard_sparse* a, int64_t vectors,
                                                       const void* x, int64_t ldx, const void* beta,
