@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "memory/copy.hpp"
+#include "plan/spinning.hpp"
 #include "plan/tiling.hpp"
 #include "system/threads.hpp"
 
@@ -16,10 +17,9 @@ constexpr std::int64_t most_brief_bytes = 128 << 20;
 // Up to this much, sharing pays only while the workers keep their cores, since it adds chances to
 // lose one in the middle of a copy. In a longer call it gains nothing.
 constexpr std::int64_t most_middling_bytes = 512 << 20;
-// A worker that takes this long over a share, or twice that over a whole copy, has lost its core.
+// A worker that takes this long over a share, or twice that over a whole copy, has lost its core,
+// usually to a spinning thread of the host's BLAS.
 constexpr double held_up_seconds = 1.5e-3;
-// Whatever took it, usually a spinning thread of the host's BLAS, may go on for this long.
-constexpr double crowded_seconds = 0.15;
 constexpr std::int64_t share_bytes = 64 << 10;
 
 // An idle worker watches for the next copy this long before it sleeps. In a long call, any longer
@@ -176,7 +176,7 @@ bool Stager::run_one() {
       const Stopwatch copying;
       copy_columns(job.to, job.from, job.part, {column(own), column(own + 1)});
       if (copying.seconds() > (job.shares > 1 ? 1 : 2) * held_up_seconds)
-        crowded_until_ = age_.seconds() + crowded_seconds;
+        crowded_until_ = age_.seconds() + spinning_seconds;
       --job.unfinished;
       return true;
     }

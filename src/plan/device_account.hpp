@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "plan/spinning.hpp"
+
 namespace outboard {
 
 // For one kind of call.
@@ -37,7 +39,7 @@ class DeviceAccount {
   }
 
   // Either way. It is more than one spell of the host's spinning can cost.
-  static constexpr double limit_seconds = 0.16;
+  static constexpr double limit_seconds = spinning_seconds;
   // The device may lose these parts of the time that the calls take on the host.
   static constexpr double first_fraction = 1.0 / 10;
   static constexpr double later_fraction = 1.0 / 25;

@@ -7,6 +7,7 @@
 
 #include "plan/cost.hpp"
 #include "plan/device_account.hpp"
+#include "plan/spinning.hpp"
 
 namespace outboard {
 
@@ -31,8 +32,7 @@ class LongTrials {
   }
 
  private:
-  // OpenBLAS spins for 2^28 cycles, which is 0.13 s at 2 GHz.
-  static constexpr double trial_seconds = 0.16;
+  static constexpr double trial_seconds = spinning_seconds;
   // A trial of the host may make another long one necessary, so it waits for fifty times that.
   static constexpr double quiet_seconds = 50 * trial_seconds;
   static constexpr double clear_gain = 1.5;
