@@ -9,6 +9,7 @@ target_link_libraries(sparse_problem PUBLIC GTest::gtest)
 add_executable(engine_tests
   call/call_test.cpp
   devices/conformance_test.cpp devices/placement_test.cpp devices/presence_test.cpp
+  devices/shortage_test.cpp
   engine/build_record_test.cpp engine/dispatcher_test.cpp engine/offloader_test.cpp
   engine/rate_cache_test.cpp engine/recovery_test.cpp engine/team_test.cpp
   host/host_workspace_test.cpp host/plain_kernels_test.cpp host/sparse_kernels_test.cpp

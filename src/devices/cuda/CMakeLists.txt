@@ -9,8 +9,8 @@ set(OUTBOARD_CUDA_CODE -arch=all-major CACHE STRING
 
 # The driver and the sparse kernels, which compat/cusparse uses without the engine.
 add_library(outboard_cuda_sparse STATIC
-  context.cpp libraries.cpp places.cpp sparse_launch.cpp sparse_stream.cpp toolkit.cpp
-  ../exit_guard.cpp)
+  context.cpp libraries.cpp places.cpp shortage.cpp sparse_launch.cpp sparse_stream.cpp
+  toolkit.cpp ../exit_guard.cpp)
 target_include_directories(outboard_cuda_sparse SYSTEM PUBLIC ${OUTBOARD_CUDA_HEADERS})
 target_link_libraries(outboard_cuda_sparse PUBLIC outboard_sparse)
 

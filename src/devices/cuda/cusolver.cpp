@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "devices/cuda/libraries.hpp"
+#include "devices/cuda/shortage.hpp"
 #include "devices/solver.hpp"
 
 namespace outboard::cuda {
@@ -14,6 +15,15 @@ void* open_library() {
     return open_solver();
   } catch (const DeviceError& error) {
     throw Declined(Reason::unsupported, error.what());
+  }
+}
+
+StatedCause cause_in(cusolverStatus_t status) {
+  switch (status) {
+    case CUSOLVER_STATUS_ALLOC_FAILED: return StatedCause::no_memory;
+    case CUSOLVER_STATUS_EXECUTION_FAILED:
+    case CUSOLVER_STATUS_INTERNAL_ERROR: return StatedCause::none;
+    default: return StatedCause::other;
   }
 }
 
@@ -39,8 +49,7 @@ void* Cusolver::find(const std::string& name) const {
 // A fault of the GPU itself shows in the next call to the driver.
 void Cusolver::check(cusolverStatus_t status, const std::string& name) {
   if (status == CUSOLVER_STATUS_SUCCESS) return;
-  const bool full = failed_for_want_of_memory(status == CUSOLVER_STATUS_ALLOC_FAILED);
-  throw Declined(full ? Reason::device_full : Reason::unsupported,
+  throw Declined(lacked_memory(cause_in(status)) ? Reason::device_full : Reason::unsupported,
                  fmt::format("cusolverDn{} returned status {}", name, static_cast<int>(status)));
 }
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "devices/cuda/kernel_view.hpp"
-#include "devices/device.hpp"
 #include "system/integers.hpp"
 
 extern "C" [[gnu::visibility("hidden")]] const char outboard_kernels;
@@ -30,13 +29,8 @@ View view_of(const Matrix& matrix, Region region = Region::all) {
 }  // namespace
 
 Kernels::Kernels(CUstream stream) : stream_(stream) {
-  try {
-    const void* code = code_for_driver(&outboard_kernels, &outboard_earlier_kernels);
-    driver().check(driver().cuModuleLoadData(&module_, code), "loading Outboard's kernels");
-  } catch (const DeviceError& error) {
-    throw Declined(Reason::unsupported, std::string(error.what()) +
-                                            "; build it with a toolkit no newer than the driver");
-  }
+  const void* code = code_for_driver(&outboard_kernels, &outboard_earlier_kernels);
+  driver().check_kernel(driver().cuModuleLoadData(&module_, code), "loading Outboard's kernels");
 }
 
 Kernels::~Kernels() {

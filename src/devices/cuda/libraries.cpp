@@ -4,8 +4,8 @@
 #include <fmt/format.h>
 
 #include <array>
-#include <atomic>
 
+#include "devices/cuda/shortage.hpp"
 #include "devices/cuda/toolkit.hpp"
 
 namespace outboard::cuda {
@@ -81,35 +81,56 @@ Blas load_blas() {
   return api;
 }
 
+std::string message_for(const Driver& api, CUresult result, const char* action) {
+  const char* text = nullptr;
+  api.cuGetErrorString(result, &text);
+  return fmt::format("{}: {} (CUDA error {})", action, text == nullptr ? "unknown error" : text,
+                     static_cast<int>(result));
+}
+
+StatedCause cause_in(cublasStatus_t status) {
+  switch (status) {
+    case CUBLAS_STATUS_ALLOC_FAILED: return StatedCause::no_memory;
+    case CUBLAS_STATUS_EXECUTION_FAILED:
+    case CUBLAS_STATUS_INTERNAL_ERROR: return StatedCause::none;
+    default: return StatedCause::other;
+  }
+}
+
 }  // namespace
 
 void Driver::check(CUresult result, const char* action) const {
   if (result == CUDA_SUCCESS) return;
-  const char* text = nullptr;
-  cuGetErrorString(result, &text);
-  const std::string message =
-      fmt::format("{}: {} (CUDA error {})", action, text == nullptr ? "unknown error" : text,
-                  static_cast<int>(result));
+  const std::string message = message_for(*this, result, action);
   if (result == CUDA_ERROR_OUT_OF_MEMORY) throw VendorOutOfMemory(message);
   throw DeviceError(message);
 }
 
 void Driver::check_kernel(CUresult result, const char* action) const {
-  try {
-    check(result, action);
-  } catch (const DeviceError& error) {
-    const bool refused = result == CUDA_ERROR_OUT_OF_MEMORY;
-    if ((refused || result == CUDA_ERROR_UNKNOWN) && failed_for_want_of_memory(refused))
-      throw VendorOutOfMemory(error.what());
-    throw;
+  switch (result) {
+    case CUDA_ERROR_NO_BINARY_FOR_GPU:
+    case CUDA_ERROR_INVALID_IMAGE:
+    case CUDA_ERROR_INVALID_SOURCE:
+    case CUDA_ERROR_INVALID_PTX:
+    case CUDA_ERROR_UNSUPPORTED_PTX_VERSION:
+    case CUDA_ERROR_JIT_COMPILATION_DISABLED:
+    case CUDA_ERROR_JIT_COMPILER_NOT_FOUND:
+      throw Declined(Reason::unsupported,
+                     message_for(*this, result, action) +
+                         "; build Outboard for this GPU, with a toolkit no newer than the driver");
+    case CUDA_ERROR_OUT_OF_MEMORY:
+    case CUDA_ERROR_UNKNOWN:
+      if (lacked_memory(result == CUDA_ERROR_UNKNOWN ? StatedCause::none : StatedCause::no_memory))
+        throw VendorOutOfMemory(message_for(*this, result, action));
+      [[fallthrough]];
+    default: check(result, action);
   }
 }
 
 void Blas::check(cublasStatus_t status, const char* action) const {
   if (status == CUBLAS_STATUS_SUCCESS) return;
   const std::string message = fmt::format("cuBLAS, {}: {}", action, cublasGetStatusString(status));
-  if (failed_for_want_of_memory(status == CUBLAS_STATUS_ALLOC_FAILED))
-    throw VendorOutOfMemory(message);
+  if (lacked_memory(cause_in(status))) throw VendorOutOfMemory(message);
   throw DeviceError(message);
 }
 
@@ -129,18 +150,6 @@ const Blas& blas() {
 
 void* open_solver() {
   return toolkit().open_solver();
-}
-
-// A kernel is loaded at its first use, and the libraries do not say why that failed. One that found
-// no memory may go on failing when there is room again, with the driver's "unknown error".
-bool failed_for_want_of_memory(bool allocation_failed) {
-  constexpr std::size_t room_for_kernels = 128 << 20;
-  static std::atomic<bool> has_run_out = false;
-  std::size_t free = 0;
-  std::size_t total = 0;
-  if (driver().cuMemGetInfo(&free, &total) != CUDA_SUCCESS) return false;  // the GPU has faulted
-  if (allocation_failed || free < room_for_kernels) has_run_out = true;
-  return has_run_out;
 }
 
 const void* code_for_driver(const void* own, const void* earlier) {

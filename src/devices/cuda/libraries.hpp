@@ -38,7 +38,8 @@ struct Driver {
   OUTBOARD_DRIVER_FUNCTIONS(OUTBOARD_MEMBER)
 
   void check(CUresult result, const char* action) const;
-  // For a step at which the driver may load a kernel.
+  // For a step at which the driver may load a kernel, as it does at the first launch. Throws
+  // Declined if the code does not suit the GPU or the driver.
   void check_kernel(CUresult result, const char* action) const;
 };
 
@@ -56,9 +57,6 @@ struct Blas {
 const Driver& driver();
 const Blas& blas();
 void* open_solver();
-
-// Whether a routine or kernel that has just failed lacked only memory, so that the GPU is sound.
-bool failed_for_want_of_memory(bool allocation_failed);
 
 // Of the two forms in which each file of kernels is embedded, the one that the driver can load.
 // They are the same unless the build had a compiler for earlier drivers too.

@@ -22,20 +22,6 @@ const void* sparse_code() {
 #endif
 }
 
-// The driver loads a kernel at its first launch, so either step may find that it cannot.
-void check_loading(CUresult result, const char* action) {
-  try {
-    driver().check_kernel(result, action);
-  } catch (const DeviceError& error) {
-    if (result != CUDA_ERROR_NO_BINARY_FOR_GPU && result != CUDA_ERROR_INVALID_IMAGE &&
-        result != CUDA_ERROR_UNSUPPORTED_PTX_VERSION && result != CUDA_ERROR_JIT_COMPILER_NOT_FOUND)
-      throw;
-    throw Declined(Reason::unsupported,
-                   std::string(error.what()) +
-                       "; build Outboard for this GPU, with a toolkit no newer than the driver");
-  }
-}
-
 // Loading is no part of any graph that the program may be capturing.
 class OutsideCapture {
  public:
@@ -55,13 +41,13 @@ auto load_sparse_kernels() {
 #undef OUTBOARD_NAME
   const OutsideCapture outside;
   CUlibrary library = nullptr;
-  check_loading(
+  driver().check_kernel(
       driver().cuLibraryLoadData(&library, sparse_code(), nullptr, nullptr, 0, nullptr, nullptr, 0),
       "loading the sparse kernels");
   std::array<CUkernel, names.size()> kernels{};
   for (std::size_t index = 0; index < names.size(); ++index) {
-    check_loading(driver().cuLibraryGetKernel(&kernels[index], library, names[index]),
-                  "finding a sparse kernel");
+    driver().check_kernel(driver().cuLibraryGetKernel(&kernels[index], library, names[index]),
+                          "finding a sparse kernel");
   }
   return kernels;
 }
@@ -92,9 +78,10 @@ CUlaunchConfig blocks_for(const sparse::Launch& launch, CUstream stream) {
 void start(const sparse::Launch& launch, const CUlaunchConfig& blocks) {
   sparse::Index warps = launch.warps;
   std::array<void*, 2> arguments{const_cast<void*>(launch.parameters), &warps};
-  check_loading(driver().cuLaunchKernelEx(&blocks, reinterpret_cast<CUfunction>(kernel_of(launch)),
-                                          arguments.data(), nullptr),
-                "launching a sparse kernel");
+  driver().check_kernel(
+      driver().cuLaunchKernelEx(&blocks, reinterpret_cast<CUfunction>(kernel_of(launch)),
+                                arguments.data(), nullptr),
+      "launching a sparse kernel");
 }
 
 }  // namespace
@@ -108,17 +95,18 @@ void SparseLauncher::launch(const sparse::Launch& launch, CUstream stream) {
   // Code for an older GPU also runs on a newer one, but does not wait for its turn.
   if (!starts_early_) {
     int version = 0;
-    check_loading(driver().cuKernelGetAttribute(&version, CU_FUNC_ATTRIBUTE_PTX_VERSION, kernel,
-                                                context_.device()),
-                  "examining a sparse kernel");
+    driver().check_kernel(driver().cuKernelGetAttribute(&version, CU_FUNC_ATTRIBUTE_PTX_VERSION,
+                                                        kernel, context_.device()),
+                          "examining a sparse kernel");
     starts_early_ = version >= 90;
   }
   CUlaunchConfig blocks = blocks_for(launch, stream);
   if (launch.table.bytes > 0) {
     blocks.gridDimX = context_.attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
-    check_loading(driver().cuKernelSetAttribute(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-                                                most_shared_bytes(), kernel, context_.device()),
-                  "giving a sparse kernel its shared memory");
+    driver().check_kernel(
+        driver().cuKernelSetAttribute(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                      most_shared_bytes(), kernel, context_.device()),
+        "giving a sparse kernel its shared memory");
   }
   CUlaunchAttribute early{};
   early.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
