@@ -23,10 +23,10 @@ typedef double _Complex outboard_complex_double;
 
 typedef enum outboard_status {
   OUTBOARD_SUCCESS = 0,
-  OUTBOARD_BAD_ARGUMENT = 1,  // nothing was written; the info is its position, from 1
-  OUTBOARD_DATA_ERROR = 2,    // singular, indefinite or not converged; the info is LAPACK's
-  OUTBOARD_NO_DEVICE = 3,     // absent, or lost to a fork
-  OUTBOARD_OUT_OF_MEMORY = 4,
+  OUTBOARD_BAD_ARGUMENT = 1,     // nothing was written; the info is its position, from 1
+  OUTBOARD_DATA_ERROR = 2,       // singular, indefinite or not converged; the info is LAPACK's
+  OUTBOARD_NO_DEVICE = 3,        // absent, or lost to a fork
+  OUTBOARD_OUT_OF_MEMORY = 4,    // a routine's outputs may be half written
   OUTBOARD_DEVICE_FAILED = 5,    // what was resident on it is lost
   OUTBOARD_NO_HOST_LIBRARY = 6,  // the host had to make the call, and has no BLAS or LAPACK
   OUTBOARD_INTERNAL_ERROR = 7
