@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "devices/cuda/kernel_view.hpp"
+#include "devices/device.hpp"
 #include "system/integers.hpp"
 
 extern "C" [[gnu::visibility("hidden")]] const char outboard_kernels;
@@ -30,7 +31,13 @@ View view_of(const Matrix& matrix, Region region = Region::all) {
 
 Kernels::Kernels(CUstream stream) : stream_(stream) {
   const void* code = code_for_driver(&outboard_kernels, &outboard_earlier_kernels);
-  driver().check_kernel(driver().cuModuleLoadData(&module_, code), "loading Outboard's kernels");
+  try {
+    driver().check_kernel(driver().cuModuleLoadData(&module_, code), "loading Outboard's kernels");
+  } catch (const VendorOutOfMemory&) {
+    throw;
+  } catch (const DeviceError& error) {
+    throw Declined(Reason::unsupported, error.what());  // BLAS can do without them
+  }
 }
 
 Kernels::~Kernels() {
