@@ -132,16 +132,20 @@ void Accelerator::set_threads(int threads) {
 }
 
 void Accelerator::start_solver() {
+  Reason reason = Reason::unsupported;
   try {
     const SignalsBlocked blocked;
     offloader_->start_solver();
   } catch (const Declined& declined) {
     no_solver_ = declined.what();
+    reason = declined.reason();
   } catch (const VendorOutOfMemory& error) {
     no_solver_ = error.what();
+    reason = Reason::device_full;
   }
   const std::lock_guard lock(status_mutex_);
   status_.no_solver = no_solver_;
+  status_.no_solver_reason = reason;
   status_.solver_started = no_solver_.empty();
 }
 

@@ -29,6 +29,7 @@ class Accelerator {
     std::int64_t memory = 0;  // that a call may use
     bool solver_started = false;
     std::string_view no_solver;  // why LAPACK cannot be offloaded, once that is known
+    Reason no_solver_reason = Reason::unsupported;
     SolverForecast solver;
     // These hold until it has started and said otherwise.
     bool has_double = true;

@@ -249,7 +249,7 @@ Decision Dispatcher::unusable_device(bool lapack, Members members) {
   const Accelerator::Status device = team_.status(lapack, members);
   if (!device.unusable) {
     if (ledger_ != nullptr) ledger_->problem.set_once(device.no_solver);
-    return {Reason::unsupported};
+    return {device.no_solver_reason};
   }
   if (team_.status(lapack).unusable) no_device_ = true;
   return {device.unusable};

@@ -10,6 +10,7 @@ import pytest
 HERE = Path(__file__).parent
 MEBIBYTE = 2**20
 CLIENT = {"PYTHONPATH": str(HERE.parent / "library")}
+CASES = {"PYTHONPATH": f"{HERE}:{CLIENT['PYTHONPATH']}"}
 # A threaded OpenBLAS hangs if a fork meets a call, and each of glibc's arenas keeps freed memory.
 ENVIRONMENT = CLIENT | {"OPENBLAS_NUM_THREADS": "1", "MALLOC_ARENA_MAX": "1"}
 
@@ -75,9 +76,25 @@ def test_the_gpu_is_used_again_after_another_process_has_filled_it(outboard, gpu
             soak.run_case([kind], 3, 1500)
         assert offloaded() == before + 2
     """
-    env = {"PYTHONPATH": f"{HERE}:{CLIENT['PYTHONPATH']}"}
-    report = outboard.python(gpu, source, env=env).report
+    report = outboard.python(gpu, source, env=CASES).report
     assert {reason for row in report.values() for reason in row["kept_on_host"]} == {"device full"}
+
+
+@pytest.mark.whole
+def test_lapack_that_is_first_needed_on_a_full_gpu_names_that_cause(outboard, gpu):
+    source = """
+        import cases, soak
+        soak.run_case([cases.product], 3, 1500)
+        leave = soak.start_hog()
+        leave(2**21)
+        soak.run_case([cases.solve], 3, 1500)
+        leave(2**40)
+        soak.run_case([cases.product], 3, 1500)
+    """
+    report = outboard.python(gpu, source, env=CASES).report
+    rows = {name[1:]: row for name, row in report.items()}
+    assert rows["gesv"]["kept_on_host"] == {"device full": 1}
+    assert rows["gemm"]["offloaded"] == 2
 
 
 def test_operands_past_two_to_the_31_elements(outboard, gpu):
